@@ -1,0 +1,86 @@
+package plan
+
+import "fedproxy/sql/types"
+
+// Table describes a table or a view of a source, in PostgreSQL's types.
+type Table struct {
+	// Source names the owner. RemoteSchema and RemoteName are spelt as it spells them.
+	Source, RemoteSchema, RemoteName string
+	// Schema and OID are fedproxy's, and the catalog sets them.
+	Schema string
+	OID    types.OID
+	// Name is what users write: in lower case if the source folds names.
+	Name    string
+	Kind    TableKind
+	Comment string
+	Columns []TableColumn
+	// Indexes include those behind the primary key and unique constraints.
+	Indexes     []Index
+	ForeignKeys []ForeignKey
+	// Stats is nil where nothing is known.
+	Stats *Statistics
+}
+
+// TableKind is a table's relkind.
+type TableKind byte
+
+// The kinds of Table.
+const (
+	KindTable            TableKind = 'r'
+	KindView             TableKind = 'v'
+	KindMaterializedView TableKind = 'm'
+	KindForeignTable     TableKind = 'f'
+	KindPartitionedTable TableKind = 'p'
+)
+
+// TableColumn is a column of a Table.
+type TableColumn struct {
+	Name, RemoteName string
+	Type             types.Type
+	// NotNull holds for the values as fedproxy reads them.
+	NotNull bool
+	// RemoteType and Collation are the source's own words, for its dialect and its decoder.
+	RemoteType, Collation string
+	// Default is an expression as text.
+	Default, Comment string
+}
+
+// Index is an index over plain columns of all of a table's rows.
+type Index struct {
+	Name string
+	// Columns are indexes into Table.Columns.
+	Columns         []int
+	Unique, Primary bool
+}
+
+// ForeignKey is a declared reference within one source. The data need not obey it.
+type ForeignKey struct {
+	Name    string
+	Columns []int
+	// The referenced table and columns, as the source spells them.
+	RemoteSchema, RemoteTable string
+	RemoteColumns             []string
+}
+
+// Statistics are estimates. They steer plans and never decide an answer.
+type Statistics struct {
+	Rows float64
+	// Columns has an entry for each column, or is nil.
+	Columns []ColumnStats
+}
+
+// ColumnStats describes a column's values. A zero field is unknown.
+type ColumnStats struct {
+	Distinct, NullFraction float64
+	// Width is the mean size of a value in bytes.
+	Width    float64
+	Min, Max types.Value
+	// Common lists frequent values with their share of all rows.
+	Common []CommonValue
+}
+
+// CommonValue is a frequent value of a column.
+type CommonValue struct {
+	Value    types.Value
+	Fraction float64
+}

@@ -1,0 +1,139 @@
+package plan
+
+import "slices"
+
+// Any reports whether test holds for e or an operand at any depth. It does not
+// enter the plans of subqueries.
+func Any(e Expr, test func(Expr) bool) bool {
+	if test(e) {
+		return true
+	}
+	for _, operand := range e.Operands() {
+		if Any(operand, test) {
+			return true
+		}
+	}
+	return false
+}
+
+// Visit calls f for e and its operands at any depth, but not within subqueries' plans.
+func Visit(e Expr, f func(Expr)) {
+	f(e)
+	for _, operand := range e.Operands() {
+		Visit(operand, f)
+	}
+}
+
+// Exprs returns n's own expressions.
+func Exprs(n Node) []Expr {
+	var all []Expr
+	n.MapExprs(func(e Expr) Expr {
+		all = append(all, e)
+		return e
+	})
+	return all
+}
+
+// Subqueries returns the subqueries in n's own expressions.
+func Subqueries(n Node) []*Subquery {
+	var all []*Subquery
+	for _, e := range Exprs(n) {
+		Visit(e, func(e Expr) {
+			if s, ok := e.(*Subquery); ok {
+				all = append(all, s)
+			}
+		})
+	}
+	return all
+}
+
+// Walk calls f for n and every node below it, those of subqueries too, parents first.
+func Walk(n Node, f func(Node)) {
+	f(n)
+	for _, input := range n.Inputs() {
+		Walk(input, f)
+	}
+	for _, s := range Subqueries(n) {
+		Walk(s.Relation.Node, f)
+	}
+}
+
+// MapOperands replaces e's direct operands. It returns e itself if none changed.
+func MapOperands(e Expr, f func(Expr) Expr) Expr {
+	old := e.Operands()
+	if mapped := Map(old, f); !slices.Equal(old, mapped) {
+		return e.WithOperands(mapped)
+	}
+	return e
+}
+
+// Transform replaces e and its operands from the leaves up, but not within subqueries' plans.
+func Transform(e Expr, f func(Expr) Expr) Expr {
+	return f(MapOperands(e, func(operand Expr) Expr { return Transform(operand, f) }))
+}
+
+// MapInputs replaces n's inputs. It returns n itself if none changed.
+func MapInputs(n Node, f func(Node) Node) Node {
+	old := n.Inputs()
+	if mapped := Map(old, f); !slices.Equal(old, mapped) {
+		return n.WithInputs(mapped)
+	}
+	return n
+}
+
+// ReplaceExprs is n.MapExprs(f), but returns n itself if no expression changed.
+func ReplaceExprs(n Node, f func(Expr) Expr) Node {
+	changed := false
+	mapped := n.MapExprs(func(e Expr) Expr {
+		replaced := f(e)
+		changed = changed || replaced != e
+		return replaced
+	})
+	if !changed {
+		return n
+	}
+	return mapped
+}
+
+// WithRelation returns the subquery over another relation, or s itself if it is the same.
+func (s *Subquery) WithRelation(r Relation) *Subquery {
+	if r.Node == s.Relation.Node && slices.Equal(r.Cols, s.Relation.Cols) {
+		return s
+	}
+	return &Subquery{s.Kind, r, s.Op, s.Args, s.Type}
+}
+
+// MapSubqueries replaces the relations of the subqueries in n's own expressions.
+func MapSubqueries(n Node, f func(*Subquery) Relation) Node {
+	return ReplaceExprs(n, func(e Expr) Expr {
+		if !HasSubquery(e) {
+			return e
+		}
+		return Transform(e, func(e Expr) Expr {
+			if s, ok := e.(*Subquery); ok {
+				return s.WithRelation(f(s))
+			}
+			return e
+		})
+	})
+}
+
+// MapChildren replaces n's inputs and the plans of its subqueries.
+func MapChildren(n Node, f func(Node) Node) Node {
+	return MapSubqueries(MapInputs(n, f), func(s *Subquery) Relation {
+		return s.Relation.Over(f(s.Relation.Node))
+	})
+}
+
+// BottomUp replaces every node, those of subqueries too, children first.
+func BottomUp(n Node, f func(Node) Node) Node {
+	return f(MapChildren(n, func(child Node) Node { return BottomUp(child, f) }))
+}
+
+// HasSubquery reports whether e holds a subquery.
+func HasSubquery(e Expr) bool {
+	return Any(e, func(e Expr) bool {
+		_, ok := e.(*Subquery)
+		return ok
+	})
+}

@@ -1,0 +1,76 @@
+package types
+
+import (
+	"errors"
+	"math"
+)
+
+// ErrNeedsWide is in the chain of an error from a numeric that does not fit the
+// narrow path. The statement can run again with every numeric in the wide form.
+var ErrNeedsWide = errors.New("numeric value needs the wide form")
+
+// The infinite dates and timestamps; their negations are -infinity.
+const (
+	DateInfinity      = math.MaxInt32
+	TimestampInfinity = math.MaxInt64
+)
+
+// Value is one datum; the zero Value is NULL. Two Values are == when they are
+// identical, which for a type that NeedsKey is stricter than SQL's equality.
+type Value struct {
+	str   string
+	bits  int64
+	extra int64
+	valid bool
+}
+
+// Null is SQL's NULL, of any type.
+var Null Value
+
+// Span is the value of an interval, laid out as columns hold it.
+type Span struct {
+	Months, Days int32
+	Micros       int64
+}
+
+// NewBool returns a boolean.
+func NewBool(b bool) Value {
+	if b {
+		return NewInt(1)
+	}
+	return NewInt(0)
+}
+
+// NewInt returns an integer, an OID, a date, a time or a timestamp.
+func NewInt(n int64) Value { return Value{bits: n, valid: true} }
+
+// NewFloat returns a float8, or a float4 that was widened exactly.
+func NewFloat(f float64) Value { return NewInt(int64(math.Float64bits(f))) }
+
+// NewStr returns a value of a type with LayoutText or LayoutBytes, or a numeric's wide form.
+func NewStr(s string) Value { return Value{str: s, valid: true} }
+
+// NewSpan returns an interval.
+func NewSpan(s Span) Value {
+	return Value{bits: s.Micros, extra: int64(s.Months)<<32 | int64(uint32(s.Days)), valid: true}
+}
+
+// IsNull reports whether v is NULL.
+func (v Value) IsNull() bool { return !v.valid }
+
+// Bool undoes NewBool. It is false for NULL.
+func (v Value) Bool() bool { return v.bits != 0 }
+
+// Int undoes NewInt.
+func (v Value) Int() int64 { return v.bits }
+
+// Float undoes NewFloat.
+func (v Value) Float() float64 { return math.Float64frombits(uint64(v.bits)) }
+
+// Str undoes NewStr.
+func (v Value) Str() string { return v.str }
+
+// Span undoes NewSpan.
+func (v Value) Span() Span {
+	return Span{Months: int32(v.extra >> 32), Days: int32(v.extra), Micros: v.bits}
+}
