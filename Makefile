@@ -1,0 +1,16 @@
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fedproxy
+
+.PHONY: build test lint
+
+build:
+	go build ./cmd/fedproxy
+
+# make test ARGS='-run TestName ./catalog'
+test:
+	scripts/install.sh test
+	scripts/test.sh $(or $(ARGS),./...)
+
+lint:
+	scripts/install.sh lint
+	go vet ./...
+	$(TOOLS)/bin/golangci-lint run ./...

@@ -1,0 +1,20 @@
+// Stop shuts down the servers that tests have started.
+package main
+
+import (
+	"context"
+	"errors"
+	"log"
+
+	"fedproxy/internal/testenv"
+)
+
+func main() {
+	var err error
+	for _, kind := range []testenv.Kind{testenv.Postgres, testenv.MySQL, testenv.MariaDB} {
+		err = errors.Join(err, kind.Shared().Stop(context.Background()))
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}

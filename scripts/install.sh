@@ -1,0 +1,49 @@
+#!/bin/bash
+# Installs what is missing for a purpose: install.sh test|lint|bench...
+# Debian's packages go through apt; the rest goes into the user's cache.
+set -euo pipefail
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/fedproxy
+linter_version=2.15.0
+
+debian() {
+	local missing=() sudo=()
+	for package; do
+		[[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	((EUID == 0)) || sudo=(sudo)
+	"${sudo[@]}" apt-get update -qq
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# conda FOLDER PACKAGE
+conda() {
+	compgen -G "$cache/$1/conda-meta/$2-*.json" >/dev/null || micromamba create -y -q -p "$cache/$1" -c conda-forge "$2"
+}
+
+for purpose; do
+	case $purpose in
+	test)
+		debian postgresql-15 mariadb-server
+		if [[ -n ${CI:-} ]] || command -v micromamba >/dev/null; then
+			conda mysql mysql-server
+		else
+			echo "Without micromamba there is no MySQL: the tests will use MariaDB alone."
+		fi
+		;;
+	bench)
+		debian postgresql-15 python3
+		conda mysql mysql-server
+		conda trino trino-server
+		;;
+	lint)
+		[[ $("$cache/bin/golangci-lint" version --short 2>/dev/null) == "$linter_version" ]] ||
+			GOBIN=$cache/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$linter_version"
+		;;
+	*)
+		echo "usage: $0 test|lint|bench..." >&2
+		exit 2
+		;;
+	esac
+done
