@@ -57,7 +57,7 @@ func (t Type) Layout() Layout {
 			return LayoutDecimal64
 		}
 	}
-	if t.Enum != nil && t.OID == t.Enum.OID {
+	if t.IsEnum() {
 		return LayoutText
 	}
 	return LayoutBytes

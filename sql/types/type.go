@@ -30,6 +30,7 @@ const (
 	Timestamp   OID = 1114
 	Timestamptz OID = 1184
 	Interval    OID = 1186
+	Timetz      OID = 1266
 	Numeric     OID = 1700
 	Record      OID = 2249
 	Void        OID = 2278

@@ -1,0 +1,72 @@
+package datetime
+
+import (
+	"fmt"
+
+	"fedproxy/sql/pgerr"
+)
+
+// MaxPrecision is the most decimals that seconds have.
+const MaxPrecision = 6
+
+// IntervalMod is an interval's type modifier: a mask of fields above 16 bits of precision.
+type IntervalMod int32
+
+// NoIntervalMod is the modifier of a plain interval.
+const NoIntervalMod IntervalMod = -1
+
+// The bits that PostgreSQL's parser gives to an interval's fields.
+const (
+	modMonth  = 1 << 1
+	modYear   = 1 << 2
+	modDay    = 1 << 3
+	modHour   = 1 << 10
+	modMinute = 1 << 11
+	modSecond = 1 << 12
+
+	modAllFields    = 0x7fff
+	modAnyPrecision = 0xffff
+)
+
+var modFieldNames = map[int32]string{
+	modAllFields:                             "",
+	modYear:                                  " year",
+	modMonth:                                 " month",
+	modDay:                                   " day",
+	modHour:                                  " hour",
+	modMinute:                                " minute",
+	modSecond:                                " second",
+	modYear | modMonth:                       " year to month",
+	modDay | modHour:                         " day to hour",
+	modDay | modHour | modMinute:             " day to minute",
+	modDay | modHour | modMinute | modSecond: " day to second",
+	modHour | modMinute:                      " hour to minute",
+	modHour | modMinute | modSecond:          " hour to second",
+	modMinute | modSecond:                    " minute to second",
+}
+
+// NewIntervalMod packs a mask of fields and, if there is one, a precision.
+func NewIntervalMod(mods []int32) (IntervalMod, error) {
+	_, known := modFieldNames[mods[0]]
+	switch {
+	case !known || len(mods) > 2 || mods[len(mods)-1] < 0:
+		return 0, pgerr.New(pgerr.InvalidParameterValue, "invalid INTERVAL type modifier")
+	case len(mods) == 2:
+		return IntervalMod(mods[0]<<16 | min(mods[1], MaxPrecision)), nil
+	case mods[0] == modAllFields:
+		return NoIntervalMod, nil
+	}
+	return IntervalMod(mods[0]<<16 | modAnyPrecision), nil
+}
+
+func (m IntervalMod) fields() int32 { return int32(m>>16) & modAllFields }
+
+func (m IntervalMod) precision() int32 { return int32(m) & modAnyPrecision }
+
+// String returns what follows the word interval in the type's name.
+func (m IntervalMod) String() string {
+	if m.precision() == modAnyPrecision {
+		return modFieldNames[m.fields()]
+	}
+	return fmt.Sprintf("%s(%d)", modFieldNames[m.fields()], m.precision())
+}
