@@ -21,7 +21,8 @@ var ErrStaleMetadata = errors.New("a table changed at its source")
 // Config describes one source. Opening a Source from it does no I/O.
 type Config struct {
 	Name, URL string
-	// MaxConnections caps the connections that fetch or read metadata.
+	// MaxConnections caps the connections that fetch or read metadata; 0 means
+	// DefaultMaxConnections. See Pool.Inspect for the one exception.
 	MaxConnections int
 }
 
@@ -51,6 +52,8 @@ type Schema struct {
 	Name string
 	// Default marks the schema that goes by the source's own name.
 	Default bool
+	// Folded marks a name that users write without quotes, whatever its case.
+	Folded bool
 }
 
 // SnapshotOptions describe how a Snapshot will be used.
