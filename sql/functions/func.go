@@ -10,6 +10,7 @@ import (
 	"context"
 	"time"
 
+	"fedproxy/sql/functions/signatures"
 	"fedproxy/sql/types"
 )
 
@@ -43,18 +44,42 @@ type Func struct {
 	Name string
 	Kind Kind
 	// Args and Result are as declared, and may be polymorphic.
-	Args       []types.OID
-	Result     types.OID
+	Args   []types.OID
+	Result types.OID
+	// Variadic is the type of the arguments that stand one by one in the place
+	// of the last of Args, or 0.
+	Variadic   types.OID
 	Volatility Volatility
 	// Strict functions give NULL for a NULL argument without being called, and
 	// strict aggregates skip such a row.
 	Strict     bool
 	ReturnsSet bool
+	// Pure allows a PostgreSQL source to run the Func: it reads nothing but its
+	// arguments and, if it is Stable, the settings for time zone and formats.
+	Pure bool
+	// CanFail is false if no arguments make the Func raise an error.
+	CanFail bool
+	// An OrderedSet aggregate needs WITHIN GROUP. It has DirectArgs direct
+	// arguments or, if it is also Hypothetical, one for each sort key.
+	OrderedSet, Hypothetical bool
+	DirectArgs               int
 
 	// At most one of these is set; none if only a PostgreSQL source can run the Func.
 	Scalar    Scalar
 	Set       SetFunc
 	Aggregate func(c *Call) Accumulator
+
+	// proc is nil for KindSyntax.
+	proc *signatures.Proc
+	// spread serves calls that pass the variadic arguments as one array.
+	spread *Func
+	// defined tells an implementation of its own from one that an alias lent it.
+	defined bool
+}
+
+// Implemented reports whether f can run without a PostgreSQL source.
+func (f *Func) Implemented() bool {
+	return f.Scalar != nil || f.Set != nil || f.Aggregate != nil || f.Kind == KindWindow
 }
 
 // Call is one place in a statement that calls a Func. One goroutine uses it at a time.
@@ -63,6 +88,22 @@ type Call struct {
 	// Args and Result are the actual types.
 	Args   []types.Type
 	Result types.Type
+
+	cacheKey string
+	cached   any
+}
+
+// Cached returns what build makes of key, such as a compiled pattern. It builds
+// again only when the key differs from the last one at this Call.
+func Cached[T any](c *Call, key string, build func(key string) (T, error)) (T, error) {
+	if last, ok := c.cached.(T); ok && c.cacheKey == key {
+		return last, nil
+	}
+	built, err := build(key)
+	if err == nil {
+		c.cacheKey, c.cached = key, built
+	}
+	return built, err
 }
 
 // Scalar computes one value. It may keep the Values, but not the slice.
@@ -89,4 +130,12 @@ type Env struct {
 	Ctx            context.Context
 	Format         *types.Format
 	StatementStart time.Time
+	// Session is nil where no client runs the statement.
+	Session Session
+}
+
+// Session is the client on whose behalf a statement runs. A package that
+// defines functions over it asserts the larger interface that they need.
+type Session interface {
+	User() string
 }
