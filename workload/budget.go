@@ -1,0 +1,54 @@
+// Package workload shares the server's memory between its users. One Budget,
+// the memory limit, covers the spool and the engine; each takes a share of it.
+//
+// A Budget only counts. Whoever is refused must do without, by writing to disk.
+package workload
+
+import "sync/atomic"
+
+// The shares of the memory limit. What is left is for batches on their way and
+// for the engine's memory that it does not count.
+const (
+	EngineShare = 0.55
+	SpoolShare  = 0.35
+)
+
+// Budget is a number of bytes that can be reserved. It is safe for concurrent use.
+type Budget struct {
+	limit  int64
+	used   atomic.Int64
+	parent *Budget
+}
+
+// NewBudget returns a budget of limit bytes.
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+
+// Share returns a budget of a fraction of b's limit. What is reserved from it counts against b too.
+func (b *Budget) Share(fraction float64) *Budget {
+	return &Budget{limit: int64(float64(b.limit) * fraction), parent: b}
+}
+
+// Limit returns the size of the budget.
+func (b *Budget) Limit() int64 { return b.limit }
+
+// Used returns the bytes that are reserved.
+func (b *Budget) Used() int64 { return b.used.Load() }
+
+// TryReserve reserves n bytes if this budget and those above it have room.
+func (b *Budget) TryReserve(n int64) bool {
+	if b.used.Add(n) <= b.limit && (b.parent == nil || b.parent.TryReserve(n)) {
+		return true
+	}
+	b.used.Add(-n)
+	return false
+}
+
+// Reserve reserves n bytes even if that passes the limit.
+func (b *Budget) Reserve(n int64) {
+	for ; b != nil; b = b.parent {
+		b.used.Add(n)
+	}
+}
+
+// Release gives back n reserved bytes.
+func (b *Budget) Release(n int64) { b.Reserve(-n) }
