@@ -1,0 +1,168 @@
+package spool
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"testing"
+	"testing/synctest"
+
+	"golang.org/x/sync/errgroup"
+
+	"fedproxy/spool/batch"
+	"fedproxy/spool/batch/batchtest"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/types"
+	"fedproxy/workload"
+)
+
+var sample = batchtest.Rows(30000)
+
+func newSpool(t *testing.T, limit int64) (*Spool, *workload.Budget) {
+	t.Helper()
+	budget, dir := workload.NewBudget(limit), t.TempDir()
+	s, err := New(Config{Memory: budget, Dir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if files, err := os.ReadDir(dir); err != nil || len(files) > 0 || budget.Used() != 0 {
+			t.Errorf("left behind: %d files and %d bytes (error %v)", len(files), budget.Used(), err)
+		}
+	})
+	return s, budget
+}
+
+func fill(ctx context.Context, b *Buffer) error {
+	err := batch.Each(batch.FromValues(batchtest.Types(), sample), func(next *batch.Batch) error { return b.Append(ctx, next) })
+	b.Finish(err)
+	return err
+}
+
+func readsSample(s batch.Stream) error {
+	got, err := batch.Collect(s)
+	if err == nil && !slices.EqualFunc(got, sample, slices.Equal) {
+		return errors.New("the rows came back changed")
+	}
+	return err
+}
+
+func TestReadersRunWhileTheBufferFills(t *testing.T) {
+	for name, limit := range map[string]int64{"memory": 1 << 30, "both": 8 << 20, "disk": 0} {
+		t.Run(name, func(t *testing.T) {
+			s, budget := newSpool(t, limit)
+			b := s.NewBuffer(batchtest.Types())
+			defer b.Close()
+			var group errgroup.Group
+			for range 3 {
+				group.Go(func() error { return readsSample(b.Open(t.Context())) })
+			}
+			if err := errors.Join(fill(t.Context(), b), group.Wait(), readsSample(b.Open(t.Context()))); err != nil {
+				t.Fatal(err)
+			}
+			if b.Rows() != int64(len(sample)) || budget.Used() > max(limit, smallBytes) || (b.segment == nil) != (name == "memory") {
+				t.Errorf("%d rows, %d bytes in memory, segment %v", b.Rows(), budget.Used(), b.segment)
+			}
+		})
+	}
+}
+
+func TestPipeHoldsItsWriterBackUntilUnbound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := newSpool(t, 1<<20)
+		pipe := s.NewPipe(batchtest.Types())
+		done := make(chan error, 1)
+		go func() { done <- fill(t.Context(), pipe) }()
+		synctest.Wait()
+		if len(done) > 0 || pipe.segment != nil {
+			t.Error("the writer was not held back")
+		}
+		pipe.Unbound()
+		if err := errors.Join(<-done, readsSample(pipe.Open(t.Context()))); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestPipeStreamsWithoutDisk(t *testing.T) {
+	s, _ := newSpool(t, 0)
+	s.newSegment = func() (segment, error) { return nil, errors.New("the pipe went to disk") }
+	pipe := s.NewPipe(batchtest.Types())
+	var group errgroup.Group
+	group.Go(func() error { return fill(t.Context(), pipe) })
+	if err := errors.Join(readsSample(pipe.Open(t.Context())), group.Wait()); err != nil {
+		t.Error(err)
+	}
+	if _, err := pipe.Open(t.Context()).Next(); !errors.Is(err, errSecondReader) {
+		t.Errorf("a second reader got %v", err)
+	}
+}
+
+func TestReaderThatLeavesStopsThePipe(t *testing.T) {
+	s, _ := newSpool(t, 0)
+	pipe := s.NewPipe(batchtest.Types())
+	done := make(chan error)
+	go func() { done <- fill(t.Context(), pipe) }()
+	if err := pipe.Open(t.Context()).Close(); err != nil {
+		t.Fatal(err)
+	}
+	if err := <-done; !errors.Is(err, ErrClosed) {
+		t.Errorf("the writer got %v", err)
+	}
+}
+
+func TestWaitingReaderWakes(t *testing.T) {
+	broken := pgerr.New(pgerr.ConnectionFailure, "lost").WithCause(io.EOF)
+	for name, end := range map[string]func(*Buffer, context.CancelCauseFunc){
+		"failure": func(b *Buffer, _ context.CancelCauseFunc) { b.Finish(broken) },
+		"cancel":  func(_ *Buffer, cancel context.CancelCauseFunc) { cancel(broken) },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s, _ := newSpool(t, 1<<20)
+			b := s.NewBuffer([]types.Type{})
+			ctx, cancel := context.WithCancelCause(t.Context())
+			defer cancel(nil)
+			go func() {
+				synctest.Wait()
+				end(b, cancel)
+			}()
+			if _, err := batch.Collect(b.Open(ctx)); !errors.Is(err, broken) {
+				t.Errorf("%s: got %v", name, err)
+			}
+		})
+	}
+}
+
+func TestFullDisk(t *testing.T) {
+	s, _ := newSpool(t, 0)
+	s.newSegment = func() (segment, error) {
+		file, err := os.OpenFile("/dev/full", os.O_RDWR, 0)
+		return &fileSegment{File: file}, err
+	}
+	b := s.NewBuffer(batchtest.Types())
+	defer b.Close()
+	if err := fill(t.Context(), b); pgerr.CodeOf(err) != pgerr.DiskFull {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDamagedFile(t *testing.T) {
+	for code, damage := range map[pgerr.Code]func(*fileSegment) error{
+		pgerr.IOError: func(f *fileSegment) error { return f.Truncate(f.size / 2) },
+		pgerr.DataCorrupted: func(f *fileSegment) error {
+			_, err := f.WriteAt([]byte("damage"), f.size/2)
+			return err
+		},
+	} {
+		s, _ := newSpool(t, 0)
+		b := s.NewBuffer(batchtest.Types())
+		if err := errors.Join(fill(t.Context(), b), damage(b.segment.(*fileSegment))); err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(readsSample(b.Open(t.Context())), b.Close()); pgerr.CodeOf(err) != code {
+			t.Errorf("got %v, want %s", err, code)
+		}
+	}
+}
