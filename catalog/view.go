@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"context"
+	"time"
+
+	"fedproxy/catalog/mount"
+	"fedproxy/catalog/roles"
+	"fedproxy/catalog/system"
+	"fedproxy/connectors"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+)
+
+// Session is what the catalog needs to know of a client.
+type Session = system.Session
+
+// View is the catalog as one statement sees it. But for Refresh it is safe for concurrent use.
+type View struct {
+	catalog *Catalog
+	need    mount.Need
+	user    string
+	roles   *roles.Set
+	// path is the search path, with pg_catalog where it is implied.
+	path []string
+}
+
+// For returns the view for a statement that starts now and lasts as long as ctx.
+func (c *Catalog) For(ctx context.Context, session Session) *View {
+	return &View{
+		catalog: c, need: mount.Need{Start: time.Now()},
+		user: session.User(), roles: session.Roles(), path: system.FullPath(session.SearchPath()),
+	}
+}
+
+// Refresh makes the view read anew whatever it is asked for next.
+func (v *View) Refresh() { v.need = mount.Need{Start: time.Now(), Fresh: true} }
+
+// Source returns the source that a table of this view names.
+func (v *View) Source(name string) connectors.Source {
+	return v.catalog.mount(name).Source
+}
+
+// Table returns the table with a name of one to three parts, with its statistics.
+func (v *View) Table(ctx context.Context, parts []string) (*plan.Table, error) {
+	found, err := v.find(ctx, parts)
+	switch {
+	case err != nil:
+		return nil, err
+	case found.mounted != nil:
+		return found.mounted.WithStatistics(ctx, v.need.Start), nil
+	case found.table != nil:
+		return found.table, nil
+	}
+	return nil, v.missing(ctx, parts)
+}
+
+// HasSchema reports whether a schema exists, whatever the user's privileges.
+func (v *View) HasSchema(ctx context.Context, name string) (bool, error) {
+	if system.IsSchema(name) {
+		return true, nil
+	}
+	schema, err := v.schema(ctx, name, v.fresh())
+	return schema != nil, err
+}
+
+// Tables lists the tables of a source's schema as they are now, whatever the user's privileges.
+func (v *View) Tables(ctx context.Context, name string) ([]*plan.Table, error) {
+	if system.IsSchema(name) {
+		return nil, nil
+	}
+	schema, err := v.schema(ctx, name, v.fresh())
+	if err != nil {
+		return nil, err
+	}
+	if schema == nil {
+		return nil, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+	}
+	listing, err := schema.Listing(ctx, v.fresh())
+	return plan.Map(listing.Tables(), func(t *mount.Table) *plan.Table { return t.Table }), err
+}
+
+func (v *View) fresh() mount.Need { return mount.Need{Start: v.need.Start, Fresh: true} }
+
+func (v *View) canUse(schema string) bool {
+	return system.IsSchema(schema) || v.roles.CanUseSchema(v.user, schema)
+}
