@@ -121,3 +121,69 @@ func constantBound(e Expr, absent int64) (int64, bool) {
 	}
 	return c.Value.Int(), c.Value.Int() >= 0
 }
+
+// NewLimit keeps the first count rows of n.
+func NewLimit(n Node, count int64) *Limit {
+	return &Limit{Input: n, Count: &Const{types.NewInt(count), types.Int8.Type()}}
+}
+
+// Sorted orders n by the keys, if there are any.
+func Sorted(n Node, keys []SortKey) Node {
+	if len(keys) == 0 {
+		return n
+	}
+	return &Sort{n, keys}
+}
+
+// Empty returns a node with these columns and no rows.
+func Empty(cols []*Column) Node { return &Values{Cols: cols} }
+
+// IsEmpty reports whether n is an Empty.
+func IsEmpty(n Node) bool {
+	values, ok := n.(*Values)
+	return ok && len(values.Rows) == 0
+}
+
+// Extend returns n with further computed columns.
+func Extend(n Node, items ...Assignment) Node {
+	if items = Keep(items, Assignment.Computes); len(items) == 0 {
+		return n
+	}
+	return &Project{n, append(PassOn(n.Columns()), items...)}
+}
+
+// Passing returns the items and, if they lack them, those of cols that input has.
+func Passing(items []Assignment, input Node, cols []*Column) []Assignment {
+	missing := SetOf(input.Columns())
+	for _, item := range items {
+		delete(missing, item.Col)
+	}
+	items = items[:len(items):len(items)]
+	for _, col := range cols {
+		if missing[col] {
+			delete(missing, col)
+			items = append(items, Assignment{col, col})
+		}
+	}
+	return items
+}
+
+// Renamed returns r's columns as others, by position.
+func Renamed(r Relation, cols []*Column) Node {
+	items := make([]Assignment, len(cols))
+	for i, col := range cols {
+		items[i] = Assignment{col, r.Cols[i]}
+	}
+	return &Project{r.Node, items}
+}
+
+// KeyExprs returns the expressions that the keys sort by.
+func KeyExprs(keys []SortKey) []Expr { return Map(keys, func(k SortKey) Expr { return k.Expr }) }
+
+// WithItem appends the item, unless its column is among the items already.
+func WithItem(items []Assignment, item Assignment) []Assignment {
+	if Definition(items, item.Col) != nil {
+		return items
+	}
+	return append(items, item)
+}

@@ -8,7 +8,7 @@ func Clone(r Relation) Relation {
 		for _, col := range Defined(n) {
 			c.columns[col] = &Column{col.Name, col.Type}
 		}
-		if cte := definedCTE(n); cte != nil {
+		if cte := DefinedCTE(n); cte != nil {
 			fresh := *cte
 			c.ctes[cte] = &fresh
 		}
@@ -16,7 +16,8 @@ func Clone(r Relation) Relation {
 	return Relation{c.node(r.Node), c.cols(r.Cols)}
 }
 
-func definedCTE(n Node) *CTE {
+// DefinedCTE returns the CTE that n brings into scope, or nil.
+func DefinedCTE(n Node) *CTE {
 	switch n := n.(type) {
 	case *With:
 		return n.CTE

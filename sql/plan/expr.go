@@ -133,6 +133,8 @@ type KeySet struct {
 	// Columns has a list for each of InKeys.Args, in that operand's type and
 	// without NULLs. It is nil while the keys are not yet known, and never empty.
 	Columns [][]types.Value
+	// Count is the number of keys, estimated while they are not known.
+	Count float64
 }
 
 var boolean = types.Bool.Type()

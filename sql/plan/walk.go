@@ -137,3 +137,42 @@ func HasSubquery(e Expr) bool {
 		return ok
 	})
 }
+
+// Contains reports whether test holds for root or a node below it, in subqueries too.
+func Contains(root Node, test func(Node) bool) bool {
+	inSubquery := func(s *Subquery) bool { return Contains(s.Relation.Node, test) }
+	inInput := func(n Node) bool { return Contains(n, test) }
+	return test(root) || slices.ContainsFunc(root.Inputs(), inInput) || slices.ContainsFunc(Subqueries(root), inSubquery)
+}
+
+// IsNode reports whether n is of the kind T.
+func IsNode[T Node](n Node) bool {
+	_, ok := n.(T)
+	return ok
+}
+
+// Find returns the nodes of the kind T in root, parents first.
+func Find[T Node](root Node) []T {
+	var found []T
+	Walk(root, func(n Node) {
+		if typed, ok := n.(T); ok {
+			found = append(found, typed)
+		}
+	})
+	return found
+}
+
+// Readers returns the references to a CTE within n.
+func Readers(cte *CTE, n Node) []*CTERef {
+	return Keep(Find[*CTERef](n), func(ref *CTERef) bool { return ref.CTE == cte })
+}
+
+// ReplaceReaders replaces the references to a CTE within n.
+func ReplaceReaders(cte *CTE, n Node, f func(*CTERef) Node) Node {
+	return BottomUp(n, func(n Node) Node {
+		if ref, ok := n.(*CTERef); ok && ref.CTE == cte {
+			return f(ref)
+		}
+		return n
+	})
+}
