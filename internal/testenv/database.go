@@ -78,7 +78,7 @@ func (s Server) create(ctx context.Context, clauses string) (*Database, error) {
 			"CREATE DATABASE " + name,
 		}
 	}
-	if err := s.Kind.exec(ctx, admin, statements...); err != nil {
+	if err := s.Kind.Exec(ctx, admin, statements...); err != nil {
 		return nil, fmt.Errorf("creating a database in %s: %w", s.Kind, err)
 	}
 	own := *admin
@@ -91,11 +91,11 @@ func (s Server) create(ctx context.Context, clauses string) (*Database, error) {
 func (d *Database) Drop(ctx context.Context) error {
 	err := d.DB.Close()
 	if d.Kind == Postgres {
-		err = errors.Join(err, d.Kind.exec(ctx, d.admin, "DROP DATABASE "+d.Name+" WITH (FORCE)"))
+		err = errors.Join(err, d.Kind.Exec(ctx, d.admin, "DROP DATABASE "+d.Name+" WITH (FORCE)"))
 	} else {
 		err = errors.Join(err, d.dropMySQL(ctx))
 	}
-	return errors.Join(err, d.Kind.exec(ctx, d.admin, "DROP USER "+d.Name))
+	return errors.Join(err, d.Kind.Exec(ctx, d.admin, "DROP USER "+d.Name))
 }
 
 // dropMySQL first ends the user's connections, whose open transactions would block DROP.

@@ -74,8 +74,8 @@ func (k Kind) Open(u *url.URL) (*sql.DB, error) {
 	return sql.Open("mysql", config.FormatDSN())
 }
 
-// exec runs statements one by one on a connection of their own.
-func (k Kind) exec(ctx context.Context, u *url.URL, statements ...string) error {
+// Exec runs statements one by one on a connection of their own.
+func (k Kind) Exec(ctx context.Context, u *url.URL, statements ...string) error {
 	pool, err := k.Open(u)
 	if err != nil {
 		return err
@@ -89,4 +89,4 @@ func (k Kind) exec(ctx context.Context, u *url.URL, statements ...string) error 
 	return nil
 }
 
-func (k Kind) ping(ctx context.Context, u *url.URL) error { return k.exec(ctx, u, "SELECT 1") }
+func (k Kind) ping(ctx context.Context, u *url.URL) error { return k.Exec(ctx, u, "SELECT 1") }

@@ -10,12 +10,20 @@ import (
 	"time"
 )
 
+// Process is a server that Spawn started.
+type Process struct {
+	command *exec.Cmd
+	logPath string
+	// running ends when the server exits.
+	running context.Context
+}
+
 // Spawn starts a server in a session of its own, with its output in a log file,
 // and waits until ready succeeds. It fails at once if the server exits.
-func Spawn(ctx context.Context, command *exec.Cmd, logPath string, ready func(context.Context) error) error {
+func Spawn(ctx context.Context, command *exec.Cmd, logPath string, ready func(context.Context) error) (*Process, error) {
 	log, err := os.Create(logPath)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer log.Close()
 	command.Stdout, command.Stderr = log, log
@@ -24,18 +32,42 @@ func Spawn(ctx context.Context, command *exec.Cmd, logPath string, ready func(co
 	}
 	command.SysProcAttr.Setsid = true
 	if err := command.Start(); err != nil {
-		return err
+		return nil, err
 	}
-	ctx, exited := context.WithCancelCause(ctx)
-	defer exited(nil)
+	running, exited := context.WithCancelCause(context.Background())
 	go func() { exited(errors.Join(errors.New("the server exited"), command.Wait())) }()
+	p := &Process{command: command, logPath: logPath, running: running}
 
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	defer context.AfterFunc(running, cancel)()
 	if err := Await(ctx, func() error { return ready(ctx) }); err != nil {
 		_ = command.Process.Kill()
-		output, _ := os.ReadFile(logPath)
-		return fmt.Errorf("%w\n%s", err, output)
+		return nil, fmt.Errorf("%w\n%s", errors.Join(context.Cause(running), err), p.Log())
 	}
-	return nil
+	return p, nil
+}
+
+// Log returns the server's output so far.
+func (p *Process) Log() string {
+	output, _ := os.ReadFile(p.logPath)
+	return string(output)
+}
+
+// Stop ends the server. It fails if the server had exited by itself, or has to be killed.
+func (p *Process) Stop() error {
+	if err := context.Cause(p.running); err != nil {
+		return err
+	}
+	if err := p.command.Process.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	select {
+	case <-p.running.Done():
+		return nil
+	case <-time.After(time.Minute):
+		return errors.Join(errors.New("the server ignored SIGTERM"), p.command.Process.Kill())
+	}
 }
 
 // Await repeats try until it succeeds. If ctx ends first it returns try's last error too.

@@ -145,7 +145,8 @@ func (s Server) launch(ctx context.Context, admin *url.URL) (err error) {
 	if err := os.WriteFile(s.path("url"), []byte(admin.String()+"\n"), 0o600); err != nil {
 		return err
 	}
-	return Spawn(ctx, command, s.path("log"), func(ctx context.Context) error { return s.Kind.ping(ctx, admin) })
+	_, err = Spawn(ctx, command, s.path("log"), func(ctx context.Context) error { return s.Kind.ping(ctx, admin) })
+	return err
 }
 
 func (s Server) serveCommand(ctx context.Context, port string) (*exec.Cmd, error) {

@@ -1,0 +1,82 @@
+package harness
+
+import (
+	"database/sql"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	_ "github.com/mattn/go-sqlite3" // registers the driver "sqlite3"
+
+	"fedproxy/internal/testenv"
+)
+
+// The kinds of source beside testenv's.
+const (
+	// ICU is a PostgreSQL database that sorts text as American English does.
+	ICU    testenv.Kind = "icu"
+	SQLite testenv.Kind = "sqlite"
+)
+
+// Source is a source of a Rig. Its twin is the oracle's schema of the same name.
+type Source struct {
+	*testenv.Database
+	name   string
+	oracle *testenv.Database
+}
+
+func newDatabase(t testing.TB, kind testenv.Kind) *testenv.Database {
+	t.Helper()
+	switch kind {
+	case ICU:
+		return testenv.NewICU(t)
+	case SQLite:
+		path := filepath.Join(t.TempDir(), "source.db")
+		pool, err := sql.Open("sqlite3", path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = pool.Close() })
+		return &testenv.Database{Kind: SQLite, URL: "sqlite://" + path, DB: pool}
+	case testenv.Postgres, testenv.MySQL, testenv.MariaDB:
+		return testenv.New(t, kind)
+	}
+	t.Fatalf("unknown kind of source %q", kind)
+	return nil
+}
+
+// Both runs portable SQL, in PostgreSQL's spelling, in the source and in its twin.
+// For MySQL the types in CREATE TABLE become those that fedproxy reads as them.
+func (s *Source) Both(t testing.TB, statements string) {
+	t.Helper()
+	s.Twin(t, statements)
+	if s.Kind == testenv.MySQL || s.Kind == testenv.MariaDB {
+		statements = "SET @mode = @@sql_mode, sql_mode = 'STRICT_ALL_TABLES,ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PIPES_AS_CONCAT';\n" +
+			createTable.ReplaceAllStringFunc(strings.TrimRight(statements, "; \n"), mysqlTypes) + "\n;SET sql_mode = @mode"
+	}
+	s.Exec(t, statements)
+}
+
+// Twin runs SQL in the oracle alone, in the source's schema. Exec runs it in the source alone.
+func (s *Source) Twin(t testing.TB, statements string) {
+	t.Helper()
+	s.oracle.Exec(t, "SET LOCAL search_path = "+s.name+";\n"+statements)
+}
+
+var (
+	createTable = regexp.MustCompile(`(?i)CREATE TABLE[^;]*`)
+	word        = regexp.MustCompile(`\w+`)
+	mysqlTwins  = map[string]string{
+		"boolean": "bit(1)", "real": "float", "bytea": "blob", "timestamp": "datetime(6)", "timestamptz": "timestamp(6) NULL",
+	}
+)
+
+func mysqlTypes(definition string) string {
+	return word.ReplaceAllStringFunc(definition, func(name string) string {
+		if twin, ok := mysqlTwins[name]; ok {
+			return twin
+		}
+		return name
+	})
+}
