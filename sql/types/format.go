@@ -10,6 +10,8 @@ type Format struct {
 	Now time.Time
 	// ExtraFloatDigits is the setting of that name; above 0 floats print in their shortest exact form.
 	ExtraFloatDigits int
+	// Objects names the values of regclass and its kin. If it is nil they are numbers only.
+	Objects Objects
 }
 
 // DefaultFormat returns PostgreSQL's default settings in UTC.

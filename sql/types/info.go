@@ -64,7 +64,7 @@ func loadInfo() (map[OID]*TypeInfo, map[string]OID) {
 			Array:      OID(row.Int("typarray")),
 		}
 		// Types such as name and point have an element without being arrays.
-		if info.Name[0] == '_' {
+		if info.Name[0] == '_' || info.Category == CategoryArray {
 			info.Elem = OID(row.Int("typelem"))
 		}
 		byOID[info.OID], byName[info.Name] = info, info.OID
@@ -120,17 +120,11 @@ func (t Type) Elem() Type { return Type{OID: t.elemOID(), Mod: t.Mod, Enum: t.En
 // ArrayOf returns the array of t, with t's modifier. An array is its own array
 // type, and the OID is 0 for a type that has none.
 func (t Type) ArrayOf() Type {
-	if t.IsArray() {
+	if t.IsArray() && !t.isVector() {
 		return t
 	}
 	return Type{OID: t.Info().Array, Mod: t.Mod, Enum: t.Enum}
 }
 
-// Supported reports whether this package can read, write and hold values of t.
-func (t Type) Supported() bool {
-	switch t.OID {
-	case Bytea, Char, Timetz, Numeric, Record, Void, UUID:
-		return true
-	}
-	return t.Layout() != LayoutBytes || t.IsArray() && t.Elem().Supported()
-}
+// isVector reports whether t is an array that is written without braces.
+func (t Type) isVector() bool { return t.OID == Int2Vector || t.OID == OIDVector }

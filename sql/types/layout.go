@@ -33,7 +33,7 @@ func (t Type) Layout() Layout {
 		return LayoutInt16
 	case Int4:
 		return LayoutInt32
-	case Int8, ObjectID:
+	case Int8:
 		return LayoutInt64
 	case Float4:
 		return LayoutFloat32
@@ -57,7 +57,10 @@ func (t Type) Layout() Layout {
 			return LayoutDecimal64
 		}
 	}
-	if t.IsEnum() {
+	switch {
+	case t.isIdentifier():
+		return LayoutInt64
+	case t.IsEnum(), t.isOpaque():
 		return LayoutText
 	}
 	return LayoutBytes

@@ -148,7 +148,7 @@ var sqlNames = map[string][2]string{
 // String spells t as format_type does, with its modifier if it has one. As in
 // PostgreSQL's messages, a bpchar without a length is "character".
 func (t Type) String() string {
-	if t.IsArray() {
+	if t.IsArray() && !t.isVector() {
 		return t.Elem().String() + "[]"
 	}
 	name := t.Info().Name

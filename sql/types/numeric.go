@@ -51,3 +51,48 @@ func requireNarrow(x Int128, fits bool, err error) (Int128, error) {
 	}
 	return x, err
 }
+
+// FitNarrow gives a numeric the scale of t's Digits. A value that they cannot hold is ErrNeedsWide.
+func FitNarrow(t Type, v Value) (Value, error) {
+	x, ok := v.Scaled(t.Digits.Scale)
+	switch {
+	case !ok:
+		return Null, errNarrow
+	case v.Numeric().Scale() == int(t.Digits.Scale):
+		return v, nil
+	}
+	return NewScaled(x, t.Digits.Scale), nil
+}
+
+func fitNumeric(t Type, v Value) (Value, error) {
+	precision, scale, _ := t.PrecisionScale()
+	n, err := v.Numeric().Fit(precision, scale)
+	if n == numeric.NaN && t.IsNarrow() {
+		err = errNarrow
+	}
+	return NewNumeric(n), err
+}
+
+type numericCodec struct{}
+
+func (numericCodec) parse(_ Type, text string, _ *Format) (Value, error) {
+	n, err := numeric.Parse(text)
+	return NewNumeric(n), err
+}
+
+func (numericCodec) appendText(buf []byte, _ Type, v Value, _ *Format) []byte {
+	return v.Numeric().AppendText(buf)
+}
+
+func (numericCodec) parseBinary(_ Type, data []byte) (Value, error) {
+	n, err := numeric.ParseBinary(data)
+	return NewNumeric(n), err
+}
+
+func (numericCodec) appendBinary(buf []byte, _ Type, v Value) []byte {
+	return v.Numeric().AppendBinary(buf)
+}
+
+func (numericCodec) appendKey(buf []byte, _ Type, v Value) []byte {
+	return append(buf, v.Numeric().Key()...)
+}

@@ -16,9 +16,11 @@ const (
 	Name        OID = 19
 	Int8        OID = 20
 	Int2        OID = 21
+	Int2Vector  OID = 22
 	Int4        OID = 23
 	Text        OID = 25
 	ObjectID    OID = 26
+	OIDVector   OID = 30
 	JSON        OID = 114
 	Float4      OID = 700
 	Float8      OID = 701

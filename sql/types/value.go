@@ -3,6 +3,8 @@ package types
 import (
 	"errors"
 	"math"
+
+	"fedproxy/sql/types/datetime"
 )
 
 // ErrNeedsWide is in the chain of an error from a numeric that does not fit the
@@ -11,8 +13,8 @@ var ErrNeedsWide = errors.New("numeric value needs the wide form")
 
 // The infinite dates and timestamps; their negations are -infinity.
 const (
-	DateInfinity      = math.MaxInt32
-	TimestampInfinity = math.MaxInt64
+	DateInfinity      = datetime.DateInfinity
+	TimestampInfinity = datetime.TimestampInfinity
 )
 
 // Value is one datum; the zero Value is NULL. Two Values are == when they are
@@ -28,10 +30,7 @@ type Value struct {
 var Null Value
 
 // Span is the value of an interval, laid out as columns hold it.
-type Span struct {
-	Months, Days int32
-	Micros       int64
-}
+type Span = datetime.Interval
 
 // NewBool returns a boolean.
 func NewBool(b bool) Value {

@@ -70,3 +70,62 @@ func (m IntervalMod) String() string {
 	}
 	return fmt.Sprintf("%s(%d)", modFieldNames[m.fields()], m.precision())
 }
+
+// Apply drops the fields below the modifier's last, and rounds the seconds.
+func (m IntervalMod) Apply(iv Interval) Interval {
+	if m < 0 {
+		return iv
+	}
+	switch m.lastUnit() {
+	case UnitYear:
+		return Interval{Months: iv.Months - iv.Months%monthsPerYear}
+	case UnitMonth:
+		return Interval{Months: iv.Months}
+	case UnitDay:
+		iv.Micros = 0
+	case UnitHour:
+		iv.Micros -= iv.Micros % Hour
+	case UnitMinute:
+		iv.Micros -= iv.Micros % Minute
+	}
+	iv.Micros = roundMicros(iv.Micros, m.precision())
+	return iv
+}
+
+// lastUnit is also the unit of a number that stands alone.
+func (m IntervalMod) lastUnit() Unit {
+	switch fields := m.fields(); {
+	case fields&modSecond != 0:
+		return UnitSecond
+	case fields&modMinute != 0:
+		return UnitMinute
+	case fields&modHour != 0:
+		return UnitHour
+	case fields&modDay != 0:
+		return UnitDay
+	case fields&modMonth != 0:
+		return UnitMonth
+	}
+	return UnitYear
+}
+
+// Round keeps precision decimals of the seconds, or all if that is negative.
+func (t Time) Round(precision int32) Time { return Time(roundMicros(int64(t), precision)) }
+
+// Round keeps precision decimals of the seconds, or all if that is negative.
+// As in PostgreSQL, halves go away from the year 2000.
+func (ts Timestamp) Round(precision int32) Timestamp {
+	if !ts.IsFinite() {
+		return ts
+	}
+	return Timestamp(roundMicros(int64(ts)-wireEpoch, precision) + wireEpoch)
+}
+
+func roundMicros(micros int64, precision int32) int64 {
+	if precision < 0 || precision >= MaxPrecision {
+		return micros
+	}
+	step := [...]int64{1e6, 1e5, 1e4, 1e3, 100, 10}[precision]
+	rest := micros % step
+	return micros - rest + rest*2/step*step
+}
