@@ -1,0 +1,193 @@
+package postgres
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"fedproxy/connectors"
+	"fedproxy/spool/batch"
+	"fedproxy/sql/emit"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+)
+
+const (
+	begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+	// Going back to the savepoint after an error keeps the snapshot. A snapshot
+	// can only be exported before it.
+	savepoint = "SAVEPOINT fetch_start"
+	recoverTo = "ROLLBACK TO " + savepoint
+	// followerLockTimeout breaks a deadlock that the server cannot see: a follower
+	// queues behind an ALTER TABLE, which waits for the leader, which waits for the follower.
+	followerLockTimeout = "SET LOCAL lock_timeout = '1s'"
+)
+
+// snapshot is a transaction on one connection, the leader. A fetch that finds
+// the leader busy runs on a follower, which imports the leader's snapshot.
+type snapshot struct {
+	source  *source
+	options connectors.SnapshotOptions
+	leader  *connectors.Lease[*conn]
+	turn    connectors.Turn
+	// begun and saved say that BEGIN was sent and that the savepoint exists. They go with the turn.
+	begun, saved bool
+	// settled is closed once exported will not change. It stays empty if there can be no followers.
+	settled  chan struct{}
+	exported string
+}
+
+func (s *source) Begin(ctx context.Context, options connectors.SnapshotOptions) (connectors.Snapshot, error) {
+	leader, err := s.pool.Acquire(ctx, options.BeforeWait)
+	if err != nil {
+		return nil, err
+	}
+	return &snapshot{source: s, options: options, leader: leader, turn: connectors.NewTurn(), settled: make(chan struct{})}, nil
+}
+
+func (s *snapshot) Close() error {
+	if s.leader == nil {
+		return nil
+	}
+	if s.begun {
+		rollback(s.leader.Conn)
+	}
+	s.leader.Release()
+	s.leader = nil
+	return nil
+}
+
+func rollback(c *conn) {
+	_ = connectors.Briefly(c, func() error { // Abandoning the connection ends the transaction too.
+		_, err := c.exec("ROLLBACK")
+		return err
+	})
+}
+
+// request is a statement with what its result must look like.
+type request struct {
+	emit.Statement
+	relation plan.Relation
+	formats  []int16
+	// alone is set if the snapshot will run nothing else.
+	alone bool
+}
+
+// cursor is a request whose rows are on their way.
+type cursor struct {
+	*connectors.Fetch
+	conn *conn
+}
+
+func (s *snapshot) Open(ctx context.Context, r plan.Relation) (batch.Stream, error) {
+	parts, err := s.source.split(r)
+	if err != nil {
+		return nil, err
+	}
+	openPart := func(ctx context.Context, statement emit.Statement) (batch.Stream, error) {
+		rows, err := s.start(ctx, request{statement, r, plan.Map(r.Types(), formatOf), s.options.Lone && len(parts) == 1})
+		if err != nil {
+			return nil, err
+		}
+		return rows.Batches(r.Types(), newRowDecoder(rows.conn, r.Cols).decode), nil
+	}
+	if len(parts) == 1 {
+		return openPart(ctx, parts[0])
+	}
+	return merge(ctx, parts, openPart), nil
+}
+
+// start sends the request on the leader if that is free, or else on a follower
+// if the pool has room, or else on the leader when its turn comes.
+func (s *snapshot) start(ctx context.Context, r request) (cursor, error) {
+	if ctx.Err() != nil {
+		return cursor{}, context.Cause(ctx)
+	}
+	if s.turn.TryTake() {
+		return s.lead(ctx, r)
+	}
+	if rows, settled, err := s.follow(ctx, r); settled {
+		return rows, err
+	}
+	if err := s.turn.Take(ctx, s.options.BeforeWait); err != nil {
+		return cursor{}, err
+	}
+	return s.lead(ctx, r)
+}
+
+// lead runs a request on the leader. The caller has taken the turn.
+func (s *snapshot) lead(ctx context.Context, r request) (cursor, error) {
+	c := s.leader.Conn
+	rows := cursor{connectors.StartFetch(ctx, c, c.drain, s.turn.Pass), c}
+	var err error
+	switch {
+	case s.saved && c.aborted:
+		_, err = rows.send(recoverTo, r)
+	case s.saved || r.alone:
+		_, err = rows.send("", r)
+	case s.begun:
+		// The first fetch was cancelled before it had a snapshot.
+		_, err = rows.send("ROLLBACK; "+begin+"; SELECT 1; "+savepoint, r)
+		s.saved = err == nil
+	default:
+		export := "SELECT ''"
+		if s.source.shares {
+			export = "SELECT pg_export_snapshot()"
+		}
+		s.exported, err = rows.send(begin+"; "+export+"; "+savepoint, r)
+		s.begun, s.saved = true, err == nil
+		close(s.settled)
+	}
+	return rows, rows.await(r, err)
+}
+
+// follow runs a request on a further connection. Unless that settles the matter, the leader must run it.
+func (s *snapshot) follow(ctx context.Context, r request) (rows cursor, settled bool, err error) {
+	select {
+	case <-s.settled:
+	case <-ctx.Done():
+		return cursor{}, true, context.Cause(ctx)
+	}
+	if s.exported == "" {
+		return cursor{}, false, nil
+	}
+	follower := s.source.pool.TryAcquire(ctx)
+	if follower == nil {
+		return cursor{}, false, nil
+	}
+	c := follower.Conn
+	rows = cursor{connectors.StartFetch(ctx, c, c.drain, func() { rollback(c); follower.Release() }), c}
+	join := begin + "; SET TRANSACTION SNAPSHOT '" + strings.ReplaceAll(s.exported, "'", "''") + "'; " + followerLockTimeout
+	_, joinErr := rows.send(join, r)
+	err = rows.await(r, joinErr)
+	return rows, joinErr == nil && pgerr.CodeOf(err) != pgerr.LockNotAvailable, err
+}
+
+// send sends commands, if any, and the request in one write. It returns the last value that the commands gave.
+func (rows cursor) send(commands string, r request) (string, error) {
+	c := rows.conn
+	if commands != "" {
+		c.queueCommands(commands)
+	}
+	c.queueStatement(r.Statement, r.formats)
+	if err := c.flush(); err != nil || commands == "" {
+		return "", err
+	}
+	return c.lastValue()
+}
+
+// await checks the description of a result that was sent without an error. If anything is wrong it ends the fetch.
+func (rows cursor) await(r request, err error) error {
+	var fields []pgproto3.FieldDescription
+	if err == nil {
+		fields, err = rows.conn.description()
+	}
+	if err == nil {
+		err = checkFields(rows.conn.origin, r.relation, fields)
+	}
+	if err != nil {
+		return rows.End(err)
+	}
+	return nil
+}

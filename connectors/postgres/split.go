@@ -1,0 +1,153 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"fedproxy/spool/batch"
+	"fedproxy/sql/emit"
+	"fedproxy/sql/plan"
+)
+
+const (
+	// minPartPages is about 8 MiB, which takes several times longer to send than a connection takes to open.
+	minPartPages = 1000
+	maxParts     = 4
+	// tidRangeVersion is the first that reads only the pages of a ctid range.
+	tidRangeVersion = 140000
+)
+
+// split returns statements that together compute r: several if r is a large plain scan, or else one.
+func (s *source) split(r plan.Relation) ([]emit.Statement, error) {
+	if scan := sequentialScan(r.Node); scan != nil {
+		if pages, parts := s.partsOf(scan.Table); parts > 1 {
+			return s.splitScan(r, scan, pages, parts)
+		}
+	}
+	whole, err := s.Generate(r)
+	return []emit.Statement{whole}, err
+}
+
+// sequentialScan returns the scan below filters and projections, unless an index might serve a filter.
+func sequentialScan(n plan.Node) *plan.Scan {
+	var filtered []*plan.Column
+	for len(plan.Subqueries(n)) == 0 {
+		switch node := n.(type) {
+		case *plan.Filter:
+			filtered = append(filtered, plan.References(node.Cond)...)
+			n = node.Input
+		case *plan.Project:
+			if plan.SetOf(filtered).HasAny(plan.Defined(node)) {
+				filtered = append(filtered, plan.Reads(node)...)
+			}
+			n = node.Input
+		case *plan.Scan:
+			for i, c := range node.Cols {
+				leads := func(index plan.Index) bool { return index.Columns[0] == node.Ordinals[i] }
+				if slices.Contains(filtered, c) && slices.ContainsFunc(node.Table.Indexes, leads) {
+					return nil
+				}
+			}
+			return node
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// partsOf leaves half of the free connections to other statements.
+func (s *source) partsOf(table *plan.Table) (pages, parts int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.server.Version < tidRangeVersion {
+		return 0, 1
+	}
+	pages = s.pages[qualifiedName(table)]
+	return pages, min(pages/minPartPages, int64(min(maxParts, max(runtime.GOMAXPROCS(0), 2), 1+(s.pool.Room()+1)/2)))
+}
+
+// splitScan makes r read a range of pages, under a name that stands in for the
+// table. The last range is open, since the table may have grown.
+func (s *source) splitScan(r plan.Relation, scan *plan.Scan, pages, parts int64) ([]emit.Statement, error) {
+	standIn := *scan.Table
+	standIn.RemoteSchema, standIn.RemoteName = "", "page_range"
+	statement, err := s.Generate(r.Over(plan.BottomUp(r.Node, func(n plan.Node) plan.Node {
+		if n == scan {
+			return &plan.Scan{Table: &standIn, Cols: scan.Cols, Ordinals: scan.Ordinals}
+		}
+		return n
+	})))
+	if err != nil {
+		return nil, err
+	}
+	statements := make([]emit.Statement, parts)
+	for i := range parts {
+		var sql strings.Builder
+		fmt.Fprintf(&sql, "WITH %s AS NOT MATERIALIZED (SELECT * FROM %s WHERE ctid >= '(%d,0)'",
+			standIn.RemoteName, qualifiedName(scan.Table), pages*i/parts)
+		if i < parts-1 {
+			fmt.Fprintf(&sql, " AND ctid < '(%d,0)'", pages*(i+1)/parts)
+		}
+		fmt.Fprintf(&sql, ") SELECT * FROM (%s) part", statement.SQL)
+		statements[i] = emit.Statement{SQL: sql.String(), Args: statement.Args}
+	}
+	return statements, nil
+}
+
+// merged yields the batches of several statements as they come.
+type merged struct {
+	batches chan *batch.Batch
+	cancel  context.CancelFunc
+	// outcome is set before batches is closed.
+	outcome error
+}
+
+func merge(ctx context.Context, parts []emit.Statement, open func(context.Context, emit.Statement) (batch.Stream, error)) batch.Stream {
+	ctx, cancel := context.WithCancel(ctx)
+	m := &merged{batches: make(chan *batch.Batch, len(parts)), cancel: cancel}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, part := range parts {
+		group.Go(func() error {
+			stream, err := open(ctx, part)
+			if err != nil {
+				return err
+			}
+			return batch.Each(stream, func(b *batch.Batch) error {
+				select {
+				case m.batches <- b:
+					return nil
+				case <-ctx.Done():
+					return context.Cause(ctx)
+				}
+			})
+		})
+	}
+	go func() {
+		if m.outcome = group.Wait(); m.outcome == nil {
+			m.outcome = io.EOF
+		}
+		close(m.batches)
+	}()
+	return m
+}
+
+func (m *merged) Next() (*batch.Batch, error) {
+	if b, ok := <-m.batches; ok {
+		return b, nil
+	}
+	return nil, m.outcome
+}
+
+func (m *merged) Close() error {
+	m.cancel()
+	for range m.batches { // The channel closes when every part has stopped.
+	}
+	return nil
+}
