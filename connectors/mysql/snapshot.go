@@ -1,0 +1,76 @@
+package mysql
+
+import (
+	"context"
+
+	"fedproxy/connectors"
+	"fedproxy/spool/batch"
+	"fedproxy/sql/plan"
+)
+
+// snapshot is a transaction, which begins with the first fetch. A statement that
+// fails or is killed leaves it as it was.
+type snapshot struct {
+	source  *source
+	options connectors.SnapshotOptions
+	lease   *connectors.Lease[*conn]
+	turn    connectors.Turn
+	// asked and begun say that the transaction was asked for and that it exists. They go with the turn.
+	asked, begun bool
+}
+
+func (s *source) Begin(ctx context.Context, options connectors.SnapshotOptions) (connectors.Snapshot, error) {
+	lease, err := s.pool.Acquire(ctx, options.BeforeWait)
+	if err != nil {
+		return nil, err
+	}
+	return &snapshot{source: s, options: options, lease: lease, turn: connectors.NewTurn()}, nil
+}
+
+func (s *snapshot) Open(ctx context.Context, r plan.Relation) (batch.Stream, error) {
+	statement, err := s.source.Generate(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.turn.Take(ctx, s.options.BeforeWait); err != nil {
+		return nil, err
+	}
+	c := s.lease.Conn
+	fetch := connectors.StartFetch(ctx, c, c.drain, s.turn.Pass)
+	if err := s.prepare(c, r); err != nil {
+		return nil, fetch.End(err)
+	}
+	if err := fetch.Err(); err != nil {
+		return nil, err
+	}
+	// The server may send nothing until it has rows, so the reader does the waiting.
+	return fetch.Batches(r.Types(), newRowDecoder(c, statement.SQL, r.Cols).decode), nil
+}
+
+func (s *snapshot) prepare(c *conn, r plan.Relation) error {
+	if !s.options.Lone && !s.begun {
+		s.asked = true
+		if err := c.exec("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY"); err != nil {
+			return err
+		}
+		s.begun = true
+	}
+	for _, scan := range connectors.Scans(r.Node) {
+		if err := s.source.confirm(c, scan); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *snapshot) Close() error {
+	if s.lease == nil {
+		return nil
+	}
+	if c := s.lease.Conn; s.asked {
+		_ = connectors.Briefly(c, func() error { return c.exec("ROLLBACK") }) // Abandoning the connection ends it too.
+	}
+	s.lease.Release()
+	s.lease = nil
+	return nil
+}
