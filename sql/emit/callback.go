@@ -9,12 +9,12 @@ import (
 )
 
 // FragmentFunction is the engine's table function that takes a fragment's
-// number. Its columns have the EngineType of each of Fetched.Cols, under any
+// site. Its columns have the EngineType of each of Fetched.Cols, under any
 // names. A fragment without columns has one of any type.
 const FragmentFunction = "fragment"
 
 // CallbackKind says how the engine calls back. Each kind has a function for
-// every layout of result. It takes the site's number as an INTEGER and then the
+// every layout of result. It takes the site, as Engine describes, and then the
 // arguments, and sees NULLs. A narrow numeric arrives as its EngineType, and is
 // returned without its scale, as a BIGINT or a HUGEINT.
 type CallbackKind uint8
@@ -49,7 +49,7 @@ func (k CallbackKind) Function(result types.Layout) string {
 // Callback is one place in a statement where the engine calls Go.
 type Callback struct {
 	Kind CallbackKind
-	// Params stand for the arguments that follow the site's number.
+	// Params stand for the arguments that follow the site.
 	Params []*plan.Column
 	// Result is the type of the value, or of a list's elements.
 	Result types.Type

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
 )
@@ -24,49 +23,30 @@ type Arg struct {
 	Binary []byte
 }
 
-// Dialect describes one kind of database. It is safe for concurrent use.
-type Dialect interface{}
-
-// Generate returns the statement that computes r.
-func Generate(Dialect, plan.Relation) (Statement, error) {
-	return Statement{}, pgerr.Unsupported("generating SQL")
+// Generate returns the statement that computes r. For a plan that Judge finds
+// to be a Superset, the statement leaves out part of the top filter.
+func Generate(d Dialect, r plan.Relation) (Statement, error) {
+	g := newGenerator(d)
+	g.sendKeys = true
+	g.statement.SQL = g.query(r)
+	if g.err != nil {
+		return Statement{}, g.err
+	}
+	return g.statement, nil
 }
 
 // Describe returns the statement for people to read, with key sets shown by their labels.
-func Describe(Dialect, plan.Relation) string { return "" }
+func Describe(d Dialect, r plan.Relation) string { return newGenerator(d).query(r) }
 
-// Judge says how faithfully the dialect computes n.
-func Judge(Dialect, plan.Node) plan.Verdict { return plan.Verdict{} }
-
-// Display returns e as EXPLAIN shows it.
-func Display(plan.Expr) string { return "" }
-
-// PostgresServer is what a statement depends on in a PostgreSQL database. With
-// the zero value, only what is exact on every server is sent.
-type PostgresServer struct {
-	// Version is server_version_num.
-	Version int
-	// Encoding, Collate and Ctype are server_encoding, datcollate and datctype.
-	Encoding, Collate, Ctype string
-	// OtherProvider is set if the default collation is not the C library's.
-	OtherProvider bool
+// Judge says how faithfully the dialect computes n and delivers its columns.
+func Judge(d Dialect, n plan.Node) plan.Verdict {
+	g := newGenerator(d)
+	g.query(plan.Whole(n))
+	switch {
+	case g.err != nil:
+		return plan.Verdict{Fit: plan.Unfit, Reason: g.err.Message}
+	case g.loosened != nil:
+		return plan.Verdict{Fit: plan.Superset, Reason: g.loosened.Message}
+	}
+	return plan.Verdict{Fit: plan.Exact}
 }
-
-// Postgres returns the dialect of a PostgreSQL database.
-func Postgres(PostgresServer) Dialect { return nil }
-
-// MySQLServer is what a statement depends on in a MySQL or MariaDB server.
-type MySQLServer struct {
-	MariaDB bool
-	// MaxPacket is max_allowed_packet.
-	MaxPacket int
-}
-
-// MySQL returns the dialect of a MySQL or MariaDB server.
-func MySQL(MySQLServer) Dialect { return nil }
-
-// SQLite returns SQLite's dialect.
-func SQLite() Dialect { return nil }
-
-// Engine returns the dialect of the embedded DuckDB.
-func Engine() Dialect { return nil }

@@ -1,0 +1,163 @@
+package emit
+
+import (
+	"slices"
+
+	"fedproxy/sql/functions"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
+)
+
+func (d *engine) aggregate(g *generator, a aggregation) term {
+	// FILTER picks rows only after the arguments have been evaluated for all.
+	guard := func(e plan.Expr) plan.Expr {
+		if plan.CanFail(e) {
+			return onlyWhere(a.Filter, e)
+		}
+		return e
+	}
+	a.Args, a.OrderBy = plan.Map(a.Args, guard), plan.MapKeys(a.OrderBy, guard)
+	name, result, ok := builtInAggregate(a)
+	switch {
+	case !ok:
+		return d.delegateAggregate(g, a)
+	case name != "string_agg":
+		a.OrderBy = nil
+	}
+	args := g.values(a.Args)
+	if name == "count" && a.Distinct {
+		args[0] = g.dialect.key(g, args[0], a.Args[0].ResultType(), forGrouping)
+	}
+	return d.convert(g, typed(g.aggregateCall(name, a, args...), result), result, a.Col.Type)
+}
+
+// builtInAggregate returns the engine's own aggregate for a call, and the type that holds its result.
+func builtInAggregate(a aggregation) (name string, result types.Type, ok bool) {
+	name, result = a.Func.Name, a.Col.Type
+	if name == "count" || len(a.Args) == 0 || a.WithinGroup {
+		return name, result, name == "count"
+	}
+	arg := a.Args[0].ResultType()
+	switch name {
+	case "min", "max":
+		// A wide numeric's bytes sort by value first.
+		return name, arg, !arg.NeedsKey() || isWide(arg)
+	case "sum":
+		if result.OID == types.Numeric {
+			result.Digits = types.Digits{Precision: types.MaxNarrowPrecision, Scale: arg.Digits.Scale}
+		}
+		return name, result, isNumber(arg)
+	case "avg":
+		return name, result, isFloat(arg)
+	case "every":
+		return "bool_and", result, true
+	case "string_agg":
+		_, constant := constantOf(a.Args[1])
+		return name, result, isText(arg) && constant && !a.Distinct
+	}
+	return name, result, name == "bool_and" || name == "bool_or"
+}
+
+func (d *engine) delegateAggregate(g *generator, a aggregation) term {
+	f, args := a.Func, a.Args
+	if f.Aggregate == nil {
+		return g.fail(pgerr.Unsupported("aggregate %s", callName(f, args)))
+	}
+	if a.WithinGroup {
+		args = slices.Concat(args, plan.Map(a.OrderBy, func(key plan.SortKey) plan.Expr { return key.Expr }))
+	}
+	if a.Distinct {
+		f, a.OrderBy = overDistinctRows(a.AggregateCall), nil
+	}
+	a.Distinct, a.WithinGroup = false, false
+	function, site := d.invoke(g, Callback{Kind: AggregateCallback, Params: paramsFor(args), Result: a.Col.Type, Func: f})
+	t := scaled(g.aggregateCall(function, a, site, call("row", g.values(args)...)), a.Col.Type)
+	noRows := f.Aggregate(&functions.Call{Env: &functions.Env{Format: literalFormat}, Args: plan.Map(args, plan.Expr.ResultType), Result: a.Col.Type})
+	if empty, err := noRows.Result(); err == nil && !empty.IsNull() {
+		return call("COALESCE", t, d.constant(g, a.Col.Type, empty))
+	}
+	return t
+}
+
+func (d *engine) window(g *generator, c plan.WindowCall) term {
+	a := g.over(withinRangeTypes(g, c))
+	if c.Func.Kind != functions.KindWindow {
+		return d.aggregate(g, a)
+	}
+	args := make([]term, len(c.Args))
+	for i, arg := range c.Args {
+		switch {
+		case c.Func.Name == "ntile":
+			args[i] = d.positive(g, arg, "ntile", pgerr.InvalidArgumentForNtileFunction)
+		case c.Func.Name == "nth_value" && i == 1:
+			args[i] = d.positive(g, arg, "nth_value", pgerr.InvalidArgumentForNthValueFunction)
+		case i == 1:
+			args[i] = g.value(arg)
+		default:
+			args[i] = g.valueAs(arg, c.Col.Type)
+		}
+	}
+	return typed(g.aggregateCall(c.Func.Name, a, args...), c.Col.Type)
+}
+
+// positive writes an argument that fails unless it is above zero.
+func (d *engine) positive(g *generator, e plan.Expr, function string, code pgerr.Code) term {
+	if isAtLeast(e, 1) {
+		return g.value(e)
+	}
+	check := func(_ *functions.Call, args []types.Value) (types.Value, error) {
+		if args[0].Int() <= 0 {
+			return types.Null, pgerr.New(code, "argument of %s must be greater than zero", function)
+		}
+		return args[0], nil
+	}
+	return d.apply(g, &functions.Func{Name: function, Strict: true, Scalar: check}, g.value(e), e.ResultType(), e.ResultType())
+}
+
+// withinRangeTypes gives the key and the offsets of a RANGE frame one type, in which their sums cannot overflow.
+func withinRangeTypes(g *generator, c plan.WindowCall) plan.WindowCall {
+	offsets := plan.Keep([]*plan.Expr{&c.Frame.Start.Offset, &c.Frame.End.Offset}, func(e *plan.Expr) bool { return *e != nil })
+	for _, offset := range offsets {
+		if plan.IsConst(*offset, types.Null) {
+			g.fail(pgerr.New(pgerr.NullValueNotAllowed, "frame offset must not be null"))
+		}
+	}
+	if c.Frame.Unit != plan.FrameRange || len(offsets) == 0 {
+		return c
+	}
+	c.OrderBy = slices.Clone(c.OrderBy)
+	operands := append(offsets, &c.OrderBy[0].Expr)
+	common, scale := c.OrderBy[0].Expr.ResultType(), 0
+	for _, e := range operands {
+		scale = max(scale, scaleOf(*e))
+	}
+	switch {
+	case isInteger(common) || common.OID == types.Numeric && scale <= types.MaxNarrowPrecision:
+		common = types.NumericType(types.MaxNarrowPrecision, scale)
+		common.Digits = types.Digits{Precision: types.MaxNarrowPrecision, Scale: uint8(scale)}
+	case isFloat(common):
+		common = types.Float8.Type()
+	case common.OID == types.Numeric:
+		g.fail(pgerr.Unsupported("RANGE with an offset over a numeric without a fixed scale"))
+	default:
+		return c
+	}
+	for _, e := range operands {
+		*e = &plan.Cast{Arg: *e, Type: common}
+	}
+	return c
+}
+
+// scaleOf returns the decimals that e's values need, or more than any narrow numeric has.
+func scaleOf(e plan.Expr) int {
+	if !isWide(e.ResultType()) {
+		return int(e.ResultType().Digits.Scale)
+	}
+	if v, ok := constantOf(e); ok {
+		if _, fraction, finite := digitsOf(v); finite {
+			return fraction
+		}
+	}
+	return types.MaxNarrowPrecision + 1
+}
