@@ -2,7 +2,7 @@ package emit
 
 import (
 	"fmt"
-	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -146,16 +146,20 @@ func scaled(t term, typ types.Type) term {
 	return typed(infix(t, "*", unit, precProduct), typ)
 }
 
-// delegate has Go compute e, together with the constants and the other work
-// below it that the engine lacks.
-func (d *engine) delegate(g *generator, e plan.Expr) term {
+// delegate has Go compute e, down to the operands that are left to the engine.
+func (d *engine) delegate(g *generator, e plan.Expr, leave func(plan.Expr) bool) term {
 	c := Callback{Result: e.ResultType()}
+	var left []plan.Expr
 	var args []term
 	var absorb func(plan.Expr) plan.Expr
 	absorb = func(operand plan.Expr) plan.Expr {
-		if plan.Is[*plan.Const](operand) || !isBuiltIn(operand) {
+		if plan.Is[*plan.Const](operand) || !leave(operand) {
 			return plan.MapOperands(operand, absorb)
 		}
+		if i := slices.Index(left, operand); i >= 0 && plan.Is[*plan.Column](operand) {
+			return c.Params[i]
+		}
+		left = append(left, operand)
 		c.Params, args = append(c.Params, &plan.Column{Type: operand.ResultType()}), append(args, g.value(operand))
 		return c.Params[len(c.Params)-1]
 	}
@@ -168,7 +172,7 @@ func paramsFor(args []plan.Expr) []*plan.Column {
 }
 
 // maxListedValues is where looking a value up in Go beats binding a list of constants.
-const maxListedValues = math.MaxUint8
+const maxListedValues = 255
 
 // isBuiltIn reports whether the engine computes e's top operation without Go.
 func isBuiltIn(e plan.Expr) bool {
@@ -220,9 +224,23 @@ func heldAs(v types.Value, typ types.Type) (types.Value, bool) {
 	return v, finite && whole <= int(wholeDigits(typ)) && fraction <= int(typ.Digits.Scale)
 }
 
+// maxDepth is where Go takes over, as the engine's time to plan an expression grows with the cube of its depth.
+const maxDepth = 40
+
+// nesting returns how many levels the SQL for e's top operation may take.
+func nesting(e plan.Expr, u usage) int {
+	if u == asValue && (plan.Is[*plan.And](e) || plan.Is[*plan.Or](e)) && plan.CanFail(e) {
+		return len(e.Operands())
+	}
+	return 1
+}
+
 func (d *engine) expr(g *generator, e plan.Expr, u usage) term {
+	if len(e.Operands()) > 0 && g.depth+nesting(e, u) > maxDepth && !plan.HasSubquery(e) {
+		return d.delegate(g, e, plan.Is[*plan.Column])
+	}
 	if !isBuiltIn(e) {
-		return d.delegate(g, e)
+		return d.delegate(g, e, isBuiltIn)
 	}
 	switch e := e.(type) {
 	case *plan.Const:

@@ -31,6 +31,8 @@ type generator struct {
 	aliases, tables int
 	// level counts the queries around the one being written.
 	level int
+	// depth counts the operations around the expression being written.
+	depth int
 	// seen gathers the effects of the expression being written.
 	seen effects
 	// guards hold wherever the expression being written is evaluated.
@@ -114,6 +116,8 @@ func (g *generator) expr(e plan.Expr, u usage) term {
 		if c, ok := e.(*plan.Call); ok && c.Func.Volatility == functions.Volatile {
 			g.seen.volatile = true
 		}
+		g.depth++
+		defer func() { g.depth-- }()
 		return g.dialect.expr(g, e, u)
 	})
 }
