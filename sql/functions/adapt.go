@@ -11,8 +11,7 @@ const maxValueBytes = 256 << 20
 
 var (
 	errTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large").
-			WithDetail("A function may build a value of at most %d MB.", maxValueBytes>>20)
-	errDivisionByZero = pgerr.New(pgerr.DivisionByZero, "division by zero")
+		WithDetail("A function may build a value of at most %d MB.", maxValueBytes>>20)
 )
 
 // total adapts a function that cannot fail and needs only its arguments.

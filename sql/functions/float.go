@@ -7,6 +7,7 @@ import (
 	"fedproxy/sql/functions/libm"
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/types"
+	"fedproxy/sql/types/numeric"
 )
 
 const radiansPerDegree = 0.0174532925199432957692
@@ -24,12 +25,8 @@ var (
 
 func init() {
 	const two = "(float4|float8, float4|float8)"
-	define("+"+two, binaryFloat(func(c *Call, a, b float64) (types.Value, error) {
-		return fitFloat(c, a+b, isInf(a) || isInf(b), true)
-	}))
-	define("-"+two, binaryFloat(func(c *Call, a, b float64) (types.Value, error) {
-		return fitFloat(c, a-b, isInf(a) || isInf(b), true)
-	}))
+	define("+"+two, binaryFloat(addFloats))
+	define("-"+two, binaryFloat(func(c *Call, a, b float64) (types.Value, error) { return addFloats(c, a, -b) }))
 	define("*"+two, binaryFloat(multiplyFloats))
 	define("/"+two, binaryFloat(divideFloats))
 	define("^(float8, float8)", binaryFloat(powerOfFloat))
@@ -83,13 +80,17 @@ func binaryFloat(f func(c *Call, a, b float64) (types.Value, error)) Scalar {
 	return func(c *Call, args []types.Value) (types.Value, error) { return f(c, args[0].Float(), args[1].Float()) }
 }
 
+func addFloats(c *Call, a, b float64) (types.Value, error) {
+	return fitFloat(c, a+b, isInf(a) || isInf(b), true)
+}
+
 func multiplyFloats(c *Call, a, b float64) (types.Value, error) {
 	return fitFloat(c, a*b, isInf(a) || isInf(b), a == 0 || b == 0)
 }
 
 func divideFloats(c *Call, a, b float64) (types.Value, error) {
 	if b == 0 && !math.IsNaN(a) {
-		return types.Null, errDivisionByZero
+		return types.Null, numeric.ErrDivisionByZero
 	}
 	return fitFloat(c, a/b, isInf(a), a == 0 || isInf(b))
 }

@@ -7,25 +7,26 @@ import (
 
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/types"
+	"fedproxy/sql/types/numeric"
 )
 
 func init() {
-	const one, two = "(int2|int4|int8)", "(int2|int4|int8, int2|int4|int8)"
+	const single, two = "(int2|int4|int8)", "(int2|int4|int8, int2|int4|int8)"
 	define("+"+two, checkedInts(addInts))
 	define("-"+two, checkedInts(subtractInts))
 	define("*"+two, checkedInts(multiplyInts))
 	define("/"+two, divideInts)
 	define("%"+two, moduloInts)
 	define("+(int2|int4|int8|float4|float8|numeric)", total(func(a []types.Value) types.Value { return a[0] }))
-	define("-"+one, negateInt)
-	define("@"+one, absInt)
+	define("-"+single, negateInt)
+	define("@"+single, absInt)
 	define("gcd"+two, checkedInts(gcdInts))
 	define("lcm"+two, checkedInts(lcmInts))
 
 	define("&"+two, bitwise(func(a, b int64) int64 { return a & b }))
 	define("|"+two, bitwise(func(a, b int64) int64 { return a | b }))
 	define("#"+two, bitwise(func(a, b int64) int64 { return a ^ b }))
-	define("~"+one, total(func(a []types.Value) types.Value { return types.NewInt(^a[0].Int()) }))
+	define("~"+single, total(func(a []types.Value) types.Value { return types.NewInt(^a[0].Int()) }))
 	// A shift count wraps at the width of the machine word that PostgreSQL shifts.
 	define("<<(int2, int4)", bitwise(func(a, n int64) int64 { return int64(int16(a << (n & 31))) }))
 	define("<<(int4, int4)", bitwise(func(a, n int64) int64 { return int64(int32(a << (n & 31))) }))
@@ -85,14 +86,14 @@ func magnitudeOf(n int64) uint64 {
 func divideInts(c *Call, args []types.Value) (types.Value, error) {
 	a, b := args[0].Int(), args[1].Int()
 	if b == 0 {
-		return types.Null, errDivisionByZero
+		return types.Null, numeric.ErrDivisionByZero
 	}
 	return fitInt(c, a/b, a != math.MinInt64 || b != -1)
 }
 
 func moduloInts(_ *Call, args []types.Value) (types.Value, error) {
 	if args[1].Int() == 0 {
-		return types.Null, errDivisionByZero
+		return types.Null, numeric.ErrDivisionByZero
 	}
 	return types.NewInt(args[0].Int() % args[1].Int()), nil
 }

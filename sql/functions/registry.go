@@ -133,6 +133,9 @@ func DefineSet(pattern string, set SetFunc) { defineSet(pattern, set) }
 func define(pattern string, scalar Scalar) {
 	implement(pattern, func(f *Func) {
 		f.Scalar = scalar
+		if f.spread != nil {
+			f.spread.Scalar = spreadLast(f)
+		}
 	})
 }
 

@@ -55,6 +55,32 @@ type Output struct {
 	Type types.Type
 }
 
+// Arrange puts the coerced arguments in the order in which Func takes them,
+// and adds the defaults through constant.
+func Arrange[E any](r Resolution, args []E, constant func(types.Value, types.Type) E) ([]E, error) {
+	f := r.Func
+	if r.positions == nil && len(args) >= len(f.Args) {
+		return args, nil
+	}
+	arranged := make([]E, len(f.Args))
+	for position, oid := range f.Args {
+		i := position
+		if r.positions != nil {
+			i = slices.Index(r.positions, position)
+		}
+		if i >= 0 && i < len(args) {
+			arranged[position] = args[i]
+			continue
+		}
+		v, err := types.Parse(oid.Type(), f.proc.Defaults[position-f.requiredArgs()], types.DefaultFormat())
+		if err != nil {
+			return nil, err
+		}
+		arranged[position] = constant(v, oid.Type())
+	}
+	return arranged, nil
+}
+
 // ResolveFunction picks the function, aggregate or window function that PostgreSQL would.
 func ResolveFunction(r Request) (Resolution, error) {
 	if len(r.Args) > maxArgs {

@@ -3,6 +3,7 @@ package functions
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +77,22 @@ func TestResolutionMatchesPostgres(t *testing.T) {
 				return CommonType("COALESCE", args)
 			})
 		}
+	}
+}
+
+func TestNamedAndDefaultArguments(t *testing.T) {
+	integer := types.Int4.Type()
+	r, err := ResolveFunction(Request{Name: "make_interval", Args: []types.Type{integer, integer, integer}, Names: []string{"mins", "days"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := Arrange(r, []int64{1, 6, 4}, func(v types.Value, _ types.Type) int64 { return v.Int() })
+	if want := []int64{1, 0, 0, 4, 0, 6, 0}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v, want %v", got, err, want)
+	}
+	_, err = ResolveFunction(Request{Name: "make_interval", Args: []types.Type{integer, integer}, Names: []string{"years"}})
+	if pgerr.CodeOf(err) != pgerr.UndefinedFunction {
+		t.Errorf("an argument given twice: %v", err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"fedproxy/sql/functions/regex"
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/types"
 )
@@ -118,11 +119,6 @@ func concatenate(_ *Call, args []types.Value) (types.Value, error) {
 	return joined(args[0].Str(), args[1].Str(), "")
 }
 
-// isAlphanumeric is glibc's iswalnum.
-func isAlphanumeric(r rune) bool {
-	return unicode.In(r, unicode.Letter, unicode.Nd, unicode.Nl, unicode.Other_Alphabetic)
-}
-
 func initcap(s string) string {
 	inWord := false
 	return strings.Map(func(r rune) rune {
@@ -131,7 +127,7 @@ func initcap(s string) string {
 		} else {
 			r = unicode.ToUpper(r)
 		}
-		inWord = isAlphanumeric(r)
+		inWord = regex.IsAlphanumeric(r)
 		return r
 	}, s)
 }

@@ -1,6 +1,6 @@
 // Package signatures holds the built-in rows of PostgreSQL 15's pg_proc,
-// pg_aggregate, pg_operator and pg_cast, as generated from a real server.
-// The slices that it returns are shared and must not be changed.
+// pg_aggregate, pg_operator and pg_cast, and its keywords, as generated from a
+// real server. The slices that it returns are shared and must not be changed.
 package signatures
 
 //go:generate go run ./generate
@@ -21,6 +21,8 @@ var (
 	operatorRows string
 	//go:embed casts.tsv
 	castRows string
+	//go:embed keywords.tsv
+	keywordRows string
 )
 
 // Proc is a row of pg_proc, with its row of pg_aggregate if it has one.
@@ -64,6 +66,19 @@ type Cast struct {
 	OID, Source, Target, Proc types.OID
 	Context, Method           byte
 }
+
+// Keyword is a row of pg_get_keywords(). Category is 'U' for an unreserved one.
+type Keyword struct {
+	Word                        string
+	Category                    byte
+	BareLabel                   bool
+	CategoryText, BareLabelText string
+}
+
+// Keywords returns the keywords in byte order.
+var Keywords = table(keywordRows, func(r *row) Keyword {
+	return Keyword{Word: r.text(), Category: r.char(), BareLabel: r.flag(), CategoryText: r.text(), BareLabelText: r.text()}
+})
 
 // Procs returns the functions and aggregates, ordered by name.
 var Procs = table(procRows, func(r *row) Proc {

@@ -37,6 +37,8 @@ const casts = `
 SELECT oid, castsource, casttarget, castfunc, castcontext, castmethod
 FROM pg_cast WHERE oid < 16384 ORDER BY castsource, casttarget`
 
+const keywords = `SELECT word, catcode, barelabel, catdesc, baredesc FROM pg_get_keywords() ORDER BY word COLLATE "C"`
+
 func main() {
 	if err := run(context.Background()); err != nil {
 		log.Fatal(err)
@@ -52,7 +54,8 @@ func run(ctx context.Context) error {
 	if version := conn.ParameterStatus("server_version"); !strings.HasPrefix(version, "15.") {
 		return fmt.Errorf("the server is PostgreSQL %s, not 15", version)
 	}
-	for file, query := range map[string]string{"procs.tsv": procs, "operators.tsv": operators, "casts.tsv": casts} {
+	tables := map[string]string{"procs.tsv": procs, "operators.tsv": operators, "casts.tsv": casts, "keywords.tsv": keywords}
+	for file, query := range tables {
 		var rows bytes.Buffer
 		if _, err := conn.CopyTo(ctx, &rows, "COPY ("+query+") TO STDOUT (NULL '')"); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
