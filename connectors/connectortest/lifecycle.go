@@ -19,8 +19,8 @@ func (f *Fixture) endless() *plan.Scan {
 	if f.Server == nil {
 		return f.loadNumbers("endless", 100_000, 10)
 	}
-	f.loadNumbers("factor", 1000, 10)
-	f.Exec("CREATE VIEW endless AS SELECT a.id, b.filler FROM factor a, factor b, factor c, factor d")
+	f.loadNumbers("factor", 10_000, 10)
+	f.Exec("CREATE VIEW endless AS SELECT a.id, b.filler FROM factor a, factor b")
 	return f.Scan("endless")
 }
 

@@ -187,20 +187,13 @@ func narrowDecoder(scale uint8) fieldDecoder {
 	}
 }
 
-var (
-	errNUL      = pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": 0x00`)
-	errEncoding = pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8"`)
-)
-
 // characters checks that PostgreSQL could hold the text, and returns its length.
 func characters(text []byte) (int, error) {
 	switch {
 	case isPlainASCII(text):
 		return len(text), nil
-	case bytes.IndexByte(text, 0) >= 0:
-		return 0, errNUL
-	case !utf8.Valid(text):
-		return 0, errEncoding
+	case bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text):
+		return 0, types.CheckText(string(text))
 	}
 	return utf8.RuneCount(text), nil
 }

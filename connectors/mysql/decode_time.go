@@ -3,18 +3,14 @@ package mysql
 import (
 	"bytes"
 	"database/sql/driver"
-	"time"
 
 	"fedproxy/connectors"
 	"fedproxy/spool/batch"
 	"fedproxy/sql/types"
+	"fedproxy/sql/types/datetime"
 )
 
-const (
-	dateLength   = len("2006-01-02")
-	secondsInDay = 86_400
-	microsInDay  = secondsInDay * 1_000_000
-)
+const dateLength = len("2006-01-02")
 
 func decodeDate(c *batch.ColumnBuilder, field driver.Value) error {
 	days, exists, err := parseDate(asBytes(field))
@@ -37,7 +33,7 @@ func decodeTimestamp(c *batch.ColumnBuilder, field driver.Value) error {
 	if len(text) > dateLength {
 		micros, err = parseClock(text[dateLength+1:])
 	}
-	c.AppendInt64(days*microsInDay + micros)
+	c.AppendInt64(days*datetime.Day + micros)
 	return err
 }
 
@@ -67,7 +63,7 @@ func parseDate(text []byte) (days int64, exists bool, err error) {
 	if year == 0 || day == 0 || day > daysInMonth[month] && !isLeapDay {
 		return 0, false, nil
 	}
-	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Unix() / secondsInDay, true, nil
+	return datetime.Civil{Year: year, Month: month, Day: day}.Days(), true, nil
 }
 
 // parseClock reads H:MM:SS with any number of hours and up to six decimals, as microseconds.
@@ -85,7 +81,7 @@ func parseClock(text []byte) (int64, error) {
 	for range fractionDigits - len(fraction) {
 		micros *= 10
 	}
-	return int64((hours*60+minutes)*60+seconds)*1_000_000 + int64(micros), nil
+	return int64(datetime.NewTime(hours, minutes, seconds, micros)), nil
 }
 
 // digits reads a few decimal digits, or returns -1.

@@ -100,10 +100,11 @@ func (s *source) isMariaDB() bool {
 	return s.server.MariaDB
 }
 
+// Costs are CPU times of the server and the decoder together, measured on a cached table of nine columns.
 func (s *source) Costs() connectors.Costs {
 	return connectors.Costs{
-		Statement: 300_000, ScanRow: 200, Lookup: 2000,
-		AggregateValue: 100, Group: 1000, SendValue: 100, Key: 1500,
+		Statement: 250_000, ScanRow: 165, Lookup: 2400,
+		AggregateValue: 90, Group: 650, SendValue: 140, Key: 700,
 	}
 }
 

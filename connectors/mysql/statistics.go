@@ -59,6 +59,10 @@ func (e estimator) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if span != nil && span.high > span.low && len(e.table.Indexes[0].Columns) == 1 {
+		// InnoDB's estimate can be off by half.
+		e.stats.Rows = min(e.stats.Rows, float64(span.high)-float64(span.low)+1)
+	}
 	if err := e.sample(ctx, span); err != nil {
 		return err
 	}

@@ -11,12 +11,7 @@ import (
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
-)
-
-// PostgreSQL counts from 2000-01-01, and columns from 1970-01-01.
-const (
-	epochDays   = 10957
-	epochMicros = epochDays * 86_400_000_000
+	"fedproxy/sql/types/datetime"
 )
 
 // checkFields compares the description of a result with the plan.
@@ -158,21 +153,15 @@ func decode64(c *batch.ColumnBuilder, field []byte) error {
 }
 
 func decodeDate(c *batch.ColumnBuilder, field []byte) error {
-	days := int32(binary.BigEndian.Uint32(field))
-	if days == math.MinInt32 || days == math.MaxInt32 {
-		return decodeAny(c, field)
-	}
-	c.AppendInt32(days + epochDays)
-	return nil
+	date, err := datetime.DateFromWire(int32(binary.BigEndian.Uint32(field)))
+	c.AppendInt32(int32(date))
+	return err
 }
 
 func decodeTimestamp(c *batch.ColumnBuilder, field []byte) error {
-	micros := int64(binary.BigEndian.Uint64(field))
-	if micros == math.MinInt64 || micros >= math.MaxInt64-epochMicros {
-		return decodeAny(c, field)
-	}
-	c.AppendInt64(micros + epochMicros)
-	return nil
+	timestamp, err := datetime.TimestampFromWire(int64(binary.BigEndian.Uint64(field)))
+	c.AppendInt64(int64(timestamp))
+	return err
 }
 
 // errInfiniteInterval is for a value that PostgreSQL 17 has and 15 has not.

@@ -99,10 +99,11 @@ func (s *source) facts() server {
 	return s.server
 }
 
+// Costs are CPU times of the server and the decoder together, measured on a cached table of nine columns.
 func (s *source) Costs() connectors.Costs {
 	return connectors.Costs{
-		Statement: 200_000, ScanRow: 60, Lookup: 1500, HashRow: 120,
-		AggregateValue: 50, Group: 300, SendValue: 80, Key: 150,
+		Statement: 150_000, ScanRow: 85, Lookup: 1000, HashRow: 220,
+		AggregateValue: 40, Group: 1000, SendValue: 90, Key: 100,
 	}
 }
 
