@@ -125,3 +125,16 @@ func carry(large, small, unit int64) (int64, int64) {
 	}
 	return large, small
 }
+
+// Truncate drops the fields below a unit, which is a length other than the week.
+func (iv Interval) Truncate(unit Unit) Interval {
+	switch {
+	case unit > UnitDay:
+		return Interval{Months: iv.Months - iv.Months%int32(unit.Months())}
+	case unit == UnitDay:
+		iv.Micros = 0
+	default:
+		iv.Micros -= iv.Micros % unit.Micros()
+	}
+	return iv
+}

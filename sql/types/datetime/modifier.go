@@ -76,17 +76,8 @@ func (m IntervalMod) Apply(iv Interval) Interval {
 	if m < 0 {
 		return iv
 	}
-	switch m.lastUnit() {
-	case UnitYear:
-		return Interval{Months: iv.Months - iv.Months%monthsPerYear}
-	case UnitMonth:
-		return Interval{Months: iv.Months}
-	case UnitDay:
-		iv.Micros = 0
-	case UnitHour:
-		iv.Micros -= iv.Micros % Hour
-	case UnitMinute:
-		iv.Micros -= iv.Micros % Minute
+	if unit := m.lastUnit(); unit != UnitSecond {
+		iv = iv.Truncate(unit)
 	}
 	iv.Micros = roundMicros(iv.Micros, m.precision())
 	return iv

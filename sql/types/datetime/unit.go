@@ -95,3 +95,38 @@ func (u Unit) Micros() int64 {
 func (u Unit) Months() int64 {
 	return [...]int64{UnitMonth: 1, UnitQuarter: 3, UnitYear: 12, UnitDecade: 120, UnitCentury: 1200, UnitMillennium: 12000}[u]
 }
+
+// Field returns what extract gives for a unit of the calendar. There is no year, century or millennium 0.
+func (c Civil) Field(unit Unit) int {
+	switch unit {
+	case UnitDay:
+		return c.Day
+	case UnitWeek:
+		_, week := c.ISOWeek()
+		return week
+	case UnitMonth:
+		return c.Month
+	case UnitQuarter:
+		return (c.Month + 2) / 3
+	case UnitDecade:
+		decade, _ := floorDiv(int64(c.Year), 10)
+		return int(decade)
+	case UnitJulian:
+		return int(c.Days()) + UnixJulianDay
+	case UnitWeekday:
+		return int(c.Weekday())
+	case UnitISOWeekday:
+		return c.ISOWeekday()
+	case UnitYearDay:
+		return c.YearDay()
+	case UnitISOYear:
+		c.Year, _ = c.ISOWeek()
+		unit = UnitYear
+	}
+	year, bc := c.EraYear()
+	length := int(unit.Months() / monthsPerYear)
+	if bc {
+		return -((year + length - 1) / length)
+	}
+	return (year + length - 1) / length
+}
