@@ -123,6 +123,7 @@ var builtInRules = map[string]func(*plan.Call) builtIn{
 	"substring": builtInSubstring, "substr": builtInSubstring, "left": builtInEnd, "right": builtInEnd,
 
 	"extract": builtInExtract, "date_part": builtInExtract, "date_trunc": builtInTruncate,
+	"timezone": func(e *plan.Call) builtIn { return provided(isShiftByNothing(e), "$2") },
 }
 
 func isNumber(t types.Type) bool { return isInteger(t) || isFloat(t) || t.IsNarrow() }
@@ -258,8 +259,9 @@ func builtInExtract(e *plan.Call) builtIn {
 }
 
 func builtInTruncate(e *plan.Call) builtIn {
-	if e.Type.OID != types.Timestamp || !hasWholeField(e) && fieldOf(e) != "week" {
+	field, inUTC := fieldOf(e), len(e.Args) == 3 && isUTC(e.Args[2])
+	if e.Type.OID != types.Timestamp && !inUTC || !dateFields[field] && !timeFields[field] && field != "week" {
 		return builtIn{}
 	}
-	return builtIn{pattern: "date_trunc('" + fieldOf(e) + "', $2)", when: whenOrdinary("#2")}
+	return builtIn{pattern: "date_trunc('" + field + "', $2)", when: whenOrdinary("#2")}
 }

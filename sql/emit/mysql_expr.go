@@ -119,6 +119,10 @@ func (d *mysql) call(g *generator, e *plan.Call) term {
 		}
 	case "extract", "date_part":
 		return d.extract(g, e, args[1])
+	case "timezone":
+		if isShiftByNothing(e) {
+			return args[1]
+		}
 	case "upper", "lower", "~~*", "!~~*":
 		return g.refuse("maps letter case differently")
 	}
