@@ -74,3 +74,16 @@ func (c *Classes) Of(col *Column) []*Column {
 	}
 	return []*Column{col}
 }
+
+// EqualMeansSame reports whether one of a column's values can stand for all
+// that equal it. Not so for 2.5 and 2.50, 0 and -0, or '1 day' and '24 hours'.
+func EqualMeansSame(col *Column) bool {
+	switch t := col.Type; t.OID {
+	case types.Float4, types.Float8, types.Interval, types.JSON:
+		return false
+	case types.Bpchar:
+		return t.Mod != types.NoMod
+	default:
+		return !t.NeedsKey() || t.IsEnum()
+	}
+}

@@ -1,0 +1,153 @@
+package plan
+
+import (
+	"strings"
+
+	"fedproxy/sql/types"
+)
+
+// Shares of rows that conditions keep when statistics do not say.
+const (
+	unknownShare    = 0.3
+	unknownEquality = 0.02
+	patternShare    = 0.05
+	unknownRange    = 0.1
+)
+
+// Selectivity estimates the share of n's rows for which cond is true.
+func (e *Estimator) Selectivity(cond Expr, n Node) float64 {
+	switch cond := cond.(type) {
+	case *Const:
+		return float64(cond.Value.Int())
+	case *And:
+		return e.conjunctionShare(cond.Args, n)
+	case *Or:
+		missed := 1.0
+		for _, arg := range cond.Args {
+			missed *= 1 - e.Selectivity(arg, n)
+		}
+		return 1 - missed
+	case *Not:
+		return max(1-e.Selectivity(cond.Arg, n), unknownEquality)
+	case *IsNull:
+		return max(e.values(cond.Arg, n).NullFraction, unknownEquality)
+	case *In:
+		values := e.values(cond.Arg, n)
+		return min(1, Sum(cond.Values, func(v types.Value) float64 { return values.shareOf(v) }))
+	case *InKeys:
+		return min(1, cond.Keys.Count/e.Distinct(n, cond.Args...))
+	case *Compare:
+		return e.comparisonShare(cond, n)
+	case *Call:
+		if strings.HasPrefix(cond.Func.Name, "!~") {
+			return 1 - patternShare
+		}
+		if strings.HasPrefix(cond.Func.Name, "~") {
+			return patternShare
+		}
+	}
+	return unknownShare
+}
+
+// conjunctionShare takes conjuncts as independent, except the two ends of a range.
+func (e *Estimator) conjunctionShare(conds []Expr, n Node) float64 {
+	type bounds struct {
+		lower, upper float64
+		known        bool
+	}
+	var order []*Column
+	ranges := map[*Column]*bounds{}
+	share := 1.0
+	for _, cond := range conds {
+		c, ok := cond.(*Compare)
+		if !ok || !c.Op.IsOrdering() || PlainColumn(c.Left) == nil || !Is[*Const](c.Right) {
+			share *= e.Selectivity(cond, n)
+			continue
+		}
+		col := PlainColumn(c.Left)
+		if ranges[col] == nil {
+			order, ranges[col] = append(order, col), &bounds{lower: 1, upper: 1}
+		}
+		r := ranges[col]
+		var kept float64
+		kept, r.known = e.rangeShare(c, n)
+		if c.Op == Gt || c.Op == Ge {
+			r.lower = min(r.lower, kept)
+		} else {
+			r.upper = min(r.upper, kept)
+		}
+	}
+	for _, col := range order {
+		if r := ranges[col]; r.known {
+			share *= max(r.lower+r.upper-1, 1/e.values(col, n).Distinct)
+		} else {
+			share *= max(r.lower*r.upper, unknownRange)
+		}
+	}
+	return share
+}
+
+func (e *Estimator) comparisonShare(c *Compare, n Node) float64 {
+	if c.Op.IsOrdering() {
+		share, _ := e.rangeShare(c, n)
+		return share
+	}
+	left := e.values(c.Left, n)
+	equal := 1 / max(left.Distinct, e.values(c.Right, n).Distinct)
+	if constant, ok := c.Right.(*Const); ok {
+		equal = left.shareOf(constant.Value)
+	}
+	if c.Op == Ne || c.Op == Distinct {
+		return max(1-equal, unknownEquality)
+	}
+	return equal
+}
+
+// shareOf estimates the share of rows that have the value.
+func (c columnEstimate) shareOf(v types.Value) float64 {
+	rest := 1 - c.NullFraction
+	for _, common := range c.Common {
+		// Trimming lets a constant match the padded values of char(n).
+		if common.Value == v || v.Str() != "" && strings.TrimRight(common.Value.Str(), " ") == v.Str() {
+			return common.Fraction
+		}
+		rest -= common.Fraction
+	}
+	return max(rest, 0) / max(c.Distinct-float64(len(c.Common)), 1)
+}
+
+// rangeShare takes values as spread evenly between the least and the greatest.
+func (e *Estimator) rangeShare(c *Compare, n Node) (share float64, known bool) {
+	values, t := e.values(c.Left, n), c.Left.ResultType()
+	constant, ok := c.Right.(*Const)
+	if !ok || values.Min.IsNull() || values.Max.IsNull() || constant.Value.IsNull() {
+		return unknownShare, false
+	}
+	low, high, at := position(t, values.Min), position(t, values.Max), position(t, constant.Value)
+	below := (at - low) / (high - low)
+	if below != below || high <= low {
+		return unknownShare, false
+	}
+	// Statistics lag behind the data, so no range is taken to be empty.
+	floor := 1 / values.Distinct
+	if c.Op == Gt || c.Op == Ge {
+		below = 1 - below
+	}
+	return min(max(below, floor), 1), true
+}
+
+// position places a value on a line. It is 0 for all values of a type that has no distances.
+func position(t types.Type, v types.Value) float64 {
+	switch t.Layout() {
+	case types.LayoutFloat32, types.LayoutFloat64:
+		return v.Float()
+	case types.LayoutInt16, types.LayoutInt32, types.LayoutInt64, types.LayoutDate, types.LayoutTime, types.LayoutTimestamp:
+		return float64(v.Int())
+	}
+	if t.OID == types.Numeric {
+		if f, err := Evaluate(&Cast{Arg: &Const{v, t}, Type: types.Float8.Type()}, nil); err == nil {
+			return f.Float()
+		}
+	}
+	return 0
+}
