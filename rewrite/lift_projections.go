@@ -1,0 +1,103 @@
+package rewrite
+
+import (
+	"slices"
+
+	"fedproxy/sql/plan"
+)
+
+// liftProjections merges a projection into the projection or aggregate above
+// it, and moves one from between two joins to above them, so that the joins can
+// be regrouped.
+func liftProjections(n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.Project, *plan.Aggregate:
+		if below, ok := n.Inputs()[0].(*plan.Project); ok {
+			return absorbProjection(n, below)
+		}
+	case *plan.Filter:
+		if below, ok := n.Input.(*plan.Project); ok && canInline(below.Items, n.Cond) {
+			cond := plan.Definitions(below.Items).Apply(n.Cond)
+			return &plan.Project{Input: plan.Where(below.Input, cond), Items: below.Items}
+		}
+	case *plan.Join:
+		return liftFromJoin(n)
+	}
+	return n
+}
+
+func absorbProjection(n plan.Node, below *plan.Project) plan.Node {
+	computesVolatile := slices.ContainsFunc(plan.Exprs(below), plan.IsVolatile)
+	if computesVolatile || !canInline(below.Items, plan.Exprs(n)...) {
+		return n
+	}
+	return n.WithInputs([]plan.Node{below.Input}).MapExprs(plan.Definitions(below.Items).Apply)
+}
+
+func liftFromJoin(n *plan.Join) plan.Node {
+	if n.Lateral || n.Kind == plan.FullJoin {
+		return n
+	}
+	left, leftItems := liftable(n.Left, n.On, false)
+	right, rightItems := liftable(n.Right, n.On, n.Kind == plan.LeftJoin)
+	if left == n.Left && right == n.Right {
+		return n
+	}
+	items := slices.Concat(leftItems, rightItems)
+	join := &plan.Join{Kind: n.Kind, Left: left, Right: right, On: plan.Definitions(items).Apply(n.On)}
+	if n.Kind == plan.SemiJoin || n.Kind == plan.AntiJoin {
+		items = leftItems
+	}
+	return &plan.Project{Input: join, Items: items}
+}
+
+// liftable returns what is left of a join's input once its projection has gone, and that projection.
+//
+// Above an outer join an expression also meets the unmatched rows, so it must be
+// NULL for them: `t LEFT JOIN (SELECT 1 AS hit ...)` stays as it is.
+func liftable(side plan.Node, on plan.Expr, padded bool) (plan.Node, []plan.Assignment) {
+	if project, ok := side.(*plan.Project); ok && canInline(project.Items, on) {
+		inputs := plan.SetOf(project.Input.Columns())
+		// Computed next to a lone table, an expression may save sending what it reads.
+		overJoin := plan.IsNode[*plan.Join](withoutFilter(project.Input))
+		if plan.All(plan.Exprs(project), func(e plan.Expr) bool {
+			return (overJoin || plan.PlainColumn(e) != nil) && plan.IsCopyable(e) && (!padded || plan.IsNullWith(e, inputs))
+		}) {
+			return project.Input, project.Items
+		}
+	}
+	return side, plan.PassOn(side.Columns())
+}
+
+func withoutFilter(n plan.Node) plan.Node {
+	if filter, ok := n.(*plan.Filter); ok {
+		return filter.Input
+	}
+	return n
+}
+
+// maxCopiedNodes bounds what one inlining may copy, or `SELECT a + a AS a` nested 50 deep would never end.
+const maxCopiedNodes = 64
+
+// canInline reports whether the items' expressions may replace their columns in the readers.
+func canInline(items []plan.Assignment, readers ...plan.Expr) bool {
+	definitions := plan.Definitions(items)
+	if len(definitions) == 0 {
+		return true
+	}
+	seen, copied := plan.ColumnSet{}, 0
+	for _, col := range plan.References(readers...) {
+		definition, computed := definitions[col]
+		if !computed {
+			continue
+		}
+		if !plan.IsCopyable(definition) {
+			return false
+		}
+		if seen[col] {
+			plan.Visit(definition, func(e plan.Expr) { copied += len(e.Operands()) })
+		}
+		seen.Add(col)
+	}
+	return copied <= maxCopiedNodes
+}

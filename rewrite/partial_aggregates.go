@@ -1,0 +1,108 @@
+package rewrite
+
+import (
+	"slices"
+
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
+)
+
+// Halves is an aggregate as two: Partial over some of its input, and a final one over the results.
+type Halves struct {
+	// Partial lacks its input, and the groups that operators between the halves need.
+	Partial plan.Aggregate
+	final   plan.Aggregate
+	results []plan.Assignment
+}
+
+// Final returns the second half over an input that has Partial's columns.
+func (h *Halves) Final(input plan.Node) plan.Node {
+	return plan.Extend(h.final.WithInputs([]plan.Node{input}), h.results...)
+}
+
+// FinalReads returns the columns that the second half reads.
+func (h *Halves) FinalReads() []*plan.Column { return plan.Reads(&h.final) }
+
+// idempotent aggregates give the same result however often they see a value.
+var idempotent = []string{"min", "max", "bool_and", "bool_or", "every", "bit_and", "bit_or"}
+
+// Halve splits n so that its first half reads only the side's columns. A padded
+// side is the right of a left join, whose missing rows count(*) still counts.
+//
+// The first half sees rows that a join will drop, so nothing in it may fail.
+func Halve(n *plan.Aggregate, side plan.ColumnSet, padded bool) (*Halves, bool) {
+	fits := func(e plan.Expr) bool {
+		return side.HasAll(plan.References(e)) && isMovable(e) && (!padded || plan.IsNullWith(e, side))
+	}
+	h := &Halves{final: plan.Aggregate{Sets: n.Sets, Groupings: n.Groupings}}
+	for _, group := range n.Groups {
+		if !plan.Is[*plan.Const](group.Expr) && fits(group.Expr) {
+			early := plan.Assign(group.Col.Name, group.Expr)
+			h.Partial.Groups, group.Expr = plan.WithItem(h.Partial.Groups, early), early.Col
+		}
+		h.final.Groups = append(h.final.Groups, group)
+	}
+	for _, call := range n.Calls {
+		switch {
+		case len(call.OrderBy) > 0 || call.WithinGroup:
+			return nil, false
+		case !call.Distinct && plan.All(call.Args, fits) && (call.Filter == nil || !padded && fits(call.Filter)) && h.split(call, padded):
+		case call.Distinct || slices.Contains(idempotent, call.Func.Name):
+			h.final.Calls = append(h.final.Calls, call)
+		default:
+			return nil, false
+		}
+	}
+	return h, plan.All(plan.Exprs(n), plan.IsCopyable)
+}
+
+func (h *Halves) split(call plan.AggregateCall, padded bool) bool {
+	name, result := call.Func.Name, call.Col
+	if name != "sum" && name != "count" && !slices.Contains(idempotent, name) {
+		return false
+	}
+	call.Col = &plan.Column{Name: result.Name, Type: result.Type}
+	var partial plan.Expr = withCall(&h.Partial, call)
+	if slices.Contains(idempotent, name) {
+		h.final.Calls = append(h.final.Calls, plan.AggregateCall{Col: result, Func: call.Func, Args: []plan.Expr{partial}})
+		return true
+	}
+	if padded && len(call.Args) == 0 {
+		partial = orElse(partial, 1)
+	}
+	sum, total := sumOf(result.Type)
+	h.final.Calls = append(h.final.Calls, plan.AggregateCall{Col: total, Func: sum, Args: []plan.Expr{partial}})
+	var value plan.Expr = total
+	if result.Type.OID == types.Int8 {
+		value = castTo(total, types.Int8)
+	}
+	if name == "count" {
+		value = orElse(value, 0)
+	}
+	h.results = append(h.results, plan.Assignment{Col: result, Expr: withType(value, result.Type)})
+	return true
+}
+
+// aggregateBranches aggregates each branch of a UNION ALL by itself first, so
+// that each source can send its groups and not its rows.
+func aggregateBranches(n plan.Node) plan.Node {
+	aggregate, ok := n.(*plan.Aggregate)
+	if !ok {
+		return n
+	}
+	union, ok := aggregate.Input.(*plan.SetOp)
+	if !ok || union.Kind != plan.UnionAll || len(aggregate.Calls) == 0 {
+		return n
+	}
+	h, ok := Halve(aggregate, plan.SetOf(union.Cols), false)
+	if !ok || !plan.SetOf(h.Partial.Columns()).HasAll(h.FinalReads()) || len(h.Partial.Groups) == 0 && len(aggregate.Groups) > 0 {
+		return n
+	}
+	partials := &plan.SetOp{Kind: plan.UnionAll, Cols: h.Partial.Columns()}
+	for _, branch := range union.Branches {
+		partial := h.Partial.WithInputs([]plan.Node{plan.Renamed(branch, union.Cols)})
+		own := plan.Clone(plan.Relation{Node: partial, Cols: partials.Cols})
+		partials.Branches = append(partials.Branches, own.Over(liftProjections(own.Node)))
+	}
+	return h.Final(partials)
+}

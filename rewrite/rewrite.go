@@ -1,0 +1,97 @@
+package rewrite
+
+import (
+	"fmt"
+	"testing"
+
+	"fedproxy/sql/functions"
+	"fedproxy/sql/plan"
+)
+
+// Options are the settings that rules depend on.
+type Options struct {
+	// Env evaluates stable expressions, once for the statement.
+	Env *functions.Env
+	// Reuse keeps a CTE with several readers as one piece of work.
+	Reuse bool
+}
+
+type rule struct {
+	name  string
+	apply func(plan.Relation) plan.Node
+}
+
+func onTree(name string, apply func(plan.Node) plan.Node) rule {
+	return rule{name, func(r plan.Relation) plan.Node { return apply(r.Node) }}
+}
+
+func onEachNode(name string, apply func(plan.Node) plan.Node) rule {
+	return onTree(name, func(n plan.Node) plan.Node { return plan.BottomUp(n, apply) })
+}
+
+var (
+	filtersDown  = onTree("push filters", pushFilters)
+	projectsUp   = onEachNode("lift projections", liftProjections)
+	limitsDown   = onEachNode("push limits", limitBelowProjection)
+	emptiesUp    = onEachNode("propagate empty", propagateEmpty)
+	columnsUsed  = rule{"prune columns", pruneColumns}
+	subqueryJoin = onEachNode("subqueries to joins", subqueriesToJoins)
+)
+
+func (o Options) simplified() rule { return onEachNode("simplify", simplifier{o.Env}.node) }
+
+// Normalize brings a bound plan into the form that federate expects: constants
+// folded, filters next to their scans, EXISTS and IN as joins, order explicit.
+func Normalize(r plan.Relation, o Options) (plan.Relation, error) {
+	rules := []rule{
+		onEachNode("inline CTEs", o.inlineCTE),
+		o.simplified(),
+		onTree("make order explicit", makeOrderExplicit),
+		columnsUsed,
+		projectsUp,
+		filtersDown,
+	}
+	if isCorrelatable(r.Node) {
+		rules = append(rules, subqueryJoin, projectsUp, filtersDown)
+	}
+	return run(r, append(rules, limitsDown, emptiesUp, columnsUsed)...)
+}
+
+// Decompose takes a normalized plan apart, so that its pieces can run in different places.
+func Decompose(r plan.Relation) (plan.Relation, error) {
+	return run(r,
+		onEachNode("scalar subqueries to joins", scalarSubqueriesToJoins),
+		onEachNode("split averages", splitAverages),
+		projectsUp,
+		filtersDown,
+		limitsDown,
+		onEachNode("aggregate union branches", aggregateBranches),
+		onEachNode("copy limits", copyLimit),
+		columnsUsed,
+	)
+}
+
+// Simplify draws the consequences of new constants and empty inputs.
+func Simplify(r plan.Relation, o Options) (plan.Relation, error) {
+	return run(r, emptiesUp, o.simplified(), filtersDown, emptiesUp, columnsUsed)
+}
+
+func run(r plan.Relation, rules ...rule) (plan.Relation, error) {
+	for _, rule := range rules {
+		r.Node = rule.apply(r)
+		if !testing.Testing() {
+			continue
+		}
+		if err := plan.Check(&plan.Project{Input: r.Node, Items: plan.PassOn(r.Cols)}); err != nil {
+			return r, fmt.Errorf("rule %q: %w", rule.name, err)
+		}
+	}
+	return r, nil
+}
+
+func isCorrelatable(root plan.Node) bool {
+	return plan.Contains(root, func(n plan.Node) bool {
+		join, ok := n.(*plan.Join)
+		return ok && join.Lateral || len(plan.Subqueries(n)) > 0
+	})
+}
