@@ -13,9 +13,9 @@ func init() {
 		return &exactSum{ofInts: isInteger(c.Args[0].OID), average: true}
 	})
 	defineAggregate("sum(float4|float8)", folding(binaryFloat(addFloats)))
-	defineAggregate("sum(interval)", folding(viaOperator("+", types.Interval, types.Interval)))
+	defineAggregate("sum(interval)", folding(sumIntervals))
 	defineAggregate("avg(interval)", func(c *Call) *intervalAverage {
-		return &intervalAverage{fold{call: c, op: viaOperator("+", types.Interval, types.Interval)}}
+		return &intervalAverage{fold{call: c, op: sumIntervals}}
 	})
 	const ordered = "(int2|int4|int8|oid|float4|float8|numeric|text|bpchar|date|time|timetz|timestamp|timestamptz|interval|anyarray|anyenum)"
 	defineAggregate("min"+ordered, folding(extreme(-1)))
@@ -54,10 +54,9 @@ func aggregateOf[S state[S]](start func(*Call) S) func(*Call) Accumulator {
 	return func(c *Call) Accumulator { return accumulator[S]{start(c)} }
 }
 
-// viaOperator calls an operator that another file defines, perhaps later.
-func viaOperator(symbol string, args ...types.OID) Scalar {
-	f := Lookup(symbol, args...)
-	return func(c *Call, args []types.Value) (types.Value, error) { return f.Scalar(c, args) }
+func sumIntervals(_ *Call, args []types.Value) (types.Value, error) {
+	sum, err := args[0].Span().Add(args[1].Span())
+	return types.NewSpan(sum), err
 }
 
 type counter int64
@@ -115,7 +114,8 @@ func (a *intervalAverage) Result() (types.Value, error) {
 	if a.count == 0 {
 		return types.Null, nil
 	}
-	return viaOperator("/", types.Interval, types.Float8)(a.call, []types.Value{a.operands[0], types.NewFloat(float64(a.count))})
+	average, err := a.operands[0].Span().Div(float64(a.count))
+	return types.NewSpan(average), err
 }
 
 // runningSum adds in 128 bits, without allocating, for as long as values keep one scale and fit.

@@ -56,17 +56,15 @@ func encodeEscapes(data []byte) (out []byte) {
 	return out
 }
 
-func decodeBinary(c *Call, args []types.Value) (types.Value, error) {
+func decodeBinary(_ *Call, args []types.Value) (types.Value, error) {
 	text := args[0].Str()
 	switch strings.ToLower(args[1].Str()) {
 	case "hex":
-		return types.Parse(c.Result, `\x`+text, c.Env.Format)
+		return types.DecodeHex(text)
 	case "base64":
 		return decodeBase64(text)
 	case "escape":
-		// The extra character keeps a leading \x from being read as the hex format.
-		v, err := types.Parse(c.Result, " "+text, c.Env.Format)
-		return types.NewStr(strings.TrimPrefix(v.Str(), " ")), err
+		return types.DecodeEscapes(text)
 	}
 	return types.Null, unrecognizedEncoding(args[1])
 }

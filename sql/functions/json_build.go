@@ -2,7 +2,6 @@ package functions
 
 import (
 	"strconv"
-	"strings"
 
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/types"
@@ -147,19 +146,13 @@ func (w *jsonWriter) array(elem types.Type, dims []types.Dimension, elems []type
 
 // scalarText is the text form, but with booleans spelled out and timestamps as in XML Schema.
 func (w *jsonWriter) scalarText(t types.Type, v types.Value) string {
-	if t.OID == types.Bool {
+	switch t.OID {
+	case types.Bool:
 		return strconv.FormatBool(v.Bool())
+	case types.Timestamp, types.Timestamptz:
+		return string(v.Timestamp().AppendISO(nil, w.format.ZoneOf(t)))
 	}
-	text := string(types.AppendText(nil, t, v, w.format))
-	if t.OID != types.Timestamp && t.OID != types.Timestamptz || !strings.Contains(text, " ") {
-		return text
-	}
-	text = strings.Replace(text, " ", "T", 1)
-	moment := strings.TrimSuffix(text, " BC")
-	if sign := moment[len(moment)-len("+00")]; sign == '+' || sign == '-' {
-		return moment + ":00" + text[len(moment):]
-	}
-	return text
+	return string(types.AppendText(nil, t, v, w.format))
 }
 
 // objectOfTexts takes one array of keys and values, or an array of each.

@@ -59,6 +59,7 @@ func (l like) compile(pattern string) (*likePattern, error) {
 	p := &likePattern{like: l}
 	var run likeRun
 	var literal []byte
+	wildcardsFrom := 0
 	for i := 0; i < len(pattern); i++ {
 		switch b := pattern[i]; {
 		case b == '%':
@@ -66,18 +67,28 @@ func (l like) compile(pattern string) (*likePattern, error) {
 		case b == '_':
 			run, literal = append(run, string(literal)), nil
 		case b != '\\':
-			literal = append(literal, b)
+			literal, wildcardsFrom = append(literal, b), i+1
 		case i+1 < len(pattern):
 			i++
-			literal = append(literal, pattern[i])
+			literal, wildcardsFrom = append(literal, pattern[i]), i+1
 		default:
-			// PostgreSQL complains only if it gets this far with text left, so match "_%" here.
-			p.dangling = true
-			p.runs, run, literal = append(p.runs, append(run, string(literal), "")), nil, nil
+			return l.compileDangling(pattern[:i], pattern[wildcardsFrom:i])
 		}
 	}
 	p.runs = append(p.runs, append(run, string(literal)))
 	return p, nil
+}
+
+// compileDangling matches the texts on which PostgreSQL gets as far as a final
+// escape character: those with a character left after the rest of the pattern,
+// or after the percent sign among the wildcards that end it.
+func (l like) compileDangling(pattern, wildcards string) (*likePattern, error) {
+	if !strings.Contains(wildcards, "%_") {
+		pattern += "_"
+	}
+	p, err := l.compile(pattern + "%")
+	p.dangling = true
+	return p, err
 }
 
 // matches needs no backtracking: the earliest place for each run leaves the most for the rest.

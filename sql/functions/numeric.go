@@ -155,6 +155,6 @@ func bucketOfNumeric(c *Call, args []types.Value) (types.Value, error) {
 	}
 	var k calculation
 	offset := k.of(k.of(x.Sub(from)).Mul(numeric.FromInt(count)))
-	bucket, _ := k.of(offset.DivTrunc(k.of(to.Sub(from)))).Int64()
+	bucket, _ := k.of(offset.Div(k.of(to.Sub(from)))).Trunc(0).Int64()
 	return types.NewInt(bucket + 1), k.err
 }

@@ -97,9 +97,12 @@ func rootOfNumeric(n numeric.Number) (numeric.Number, error) {
 	return rootAtScale(n, inexactScale(2*weight+1, n))
 }
 
+// rootAtScale takes the root of an integer, exactly, with one decimal more than it rounds to.
 func rootAtScale(n numeric.Number, scale int) (numeric.Number, error) {
-	x := toBig(n, n.Exponent()/2+scale)
-	return fromBig(x.Sqrt(x), scale)
+	d := n.Trunc(2 * (scale + 1)).Decimal()
+	d.Coeff.Sqrt(&d.Coeff)
+	d.Exponent /= 2
+	return numeric.FromDecimal(d, scale)
 }
 
 func expOfNumeric(n numeric.Number) (numeric.Number, error) {

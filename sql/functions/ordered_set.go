@@ -105,15 +105,14 @@ func continuousPercentile(s *orderedSet, fraction float64) (types.Value, error) 
 	if s.valueType().OID == types.Float8 {
 		return types.NewFloat(low.Float() + float64(share*(high.Float()-low.Float()))), nil
 	}
-	distance, err := viaOperator("-", types.Interval, types.Interval)(s.call, []types.Value{high, low})
-	if err != nil {
-		return types.Null, err
+	span, err := high.Span().Sub(low.Span())
+	if err == nil {
+		span, err = span.Mul(share)
 	}
-	offset, err := viaOperator("*", types.Interval, types.Float8)(s.call, []types.Value{distance, types.NewFloat(share)})
-	if err != nil {
-		return types.Null, err
+	if err == nil {
+		span, err = span.Add(low.Span())
 	}
-	return viaOperator("+", types.Interval, types.Interval)(s.call, []types.Value{offset, low})
+	return types.NewSpan(span), err
 }
 
 // Order is the direction of one sort key. The zero Order is ascending with NULLs last.

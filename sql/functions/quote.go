@@ -62,7 +62,7 @@ func splitIdentifiers(text string, strict bool) (names []string, _ error) {
 	rest := text
 	for more := true; more; rest, more = strings.CutPrefix(rest, ".") {
 		found := leadingIdentifier.FindStringSubmatch(rest)
-		if found == nil || found[1] != "" && strings.HasPrefix(rest[len(strings.TrimSpace(found[0])):], `"`) {
+		if found == nil || strings.HasSuffix(found[0], `"`) && strings.HasPrefix(rest[len(found[0]):], `"`) {
 			return nil, invalidIdentifier(text)
 		}
 		names, rest = append(names, strings.ReplaceAll(found[1], `""`, `"`)+lowerASCII(found[2])), rest[len(found[0]):]

@@ -18,7 +18,7 @@ var errNegativeSubstring = pgerr.New(pgerr.SubstringError, "negative substring l
 func init() {
 	define("||(text|bytea, text|bytea)", concatenate)
 	define("length(text)", measureText(utf8.RuneCountInString))
-	define("length(bpchar)", measureText(func(s string) int { return utf8.RuneCountInString(strings.TrimRight(s, " ")) }))
+	define("length(bpchar)", measureText(func(s string) int { return utf8.RuneCountInString(types.TrimPadding(s)) }))
 	define("octet_length(text|bpchar|bytea)", measureText(func(s string) int { return len(s) }))
 	define("bit_length(text|bytea)", measureText(func(s string) int { return 8 * len(s) }))
 	define("lower(text)", mapText(strings.ToLower))

@@ -254,7 +254,7 @@ func (p *parser) escapedChar() rune {
 		return p.codePoint(16, 8, 8)
 	case r == 'x':
 		return p.codePoint(16, 1, maxBound)
-	case IsAlphanumeric(r):
+	case r < utf8.RuneSelf && IsAlphanumeric(r):
 		p.fail(badEscape)
 	}
 	return r
