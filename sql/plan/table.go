@@ -14,6 +14,8 @@ type Table struct {
 	Kind    TableKind
 	Comment string
 	Columns []TableColumn
+	// Definition is the query of a view that the binder expands, and empty for all else.
+	Definition string
 	// Indexes include those behind the primary key and unique constraints.
 	Indexes     []Index
 	ForeignKeys []ForeignKey
@@ -39,6 +41,8 @@ type TableColumn struct {
 	Type             types.Type
 	// NotNull holds for the values as fedproxy reads them.
 	NotNull bool
+	// Hidden marks a system column, which * leaves out. Such columns come last.
+	Hidden bool
 	// RemoteType and Collation are the source's own words, for its dialect and its decoder.
 	RemoteType, Collation string
 	// Default is an expression as text.

@@ -1,0 +1,146 @@
+package bind
+
+import (
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"fedproxy/sql/functions"
+	"fedproxy/sql/parse"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
+)
+
+// standardDomains are the domains of information_schema, as the types beneath them.
+var standardDomains = map[string]types.Type{
+	"sql_identifier":  types.Name.Type(),
+	"character_data":  types.Varchar.Type(),
+	"cardinal_number": types.Int4.Type(),
+	"yes_or_no":       types.CharType(types.Varchar, len("YES")),
+}
+
+// TypeName returns the type that a part of stmt names.
+func TypeName(stmt parse.Statement, name *pg.TypeName) (types.Type, error) {
+	t, err := namedType(name)
+	if err != nil {
+		return t, pgerr.From(err).WithPosition(stmt.Position(name.Location))
+	}
+	if name.ArrayBounds != nil {
+		t = t.ArrayOf()
+	}
+	if !t.Supported() {
+		return t, pgerr.Unsupported("type %s", lastWord(name.Names)).WithPosition(stmt.Position(name.Location))
+	}
+	return t, nil
+}
+
+func namedType(name *pg.TypeName) (types.Type, error) {
+	parts := words(name.Names)
+	last, isBuiltin := builtinName(name.Names)
+	if domain, ok := standardDomains[last]; ok && parts[0] == "information_schema" {
+		return domain, nil
+	}
+	oid, ok := types.ByName(last)
+	if !ok || !isBuiltin {
+		return types.Type{}, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, strings.Join(parts, "."))
+	}
+	mods, err := each(name.Typmods, typeModifier)
+	if err != nil {
+		return types.Type{}, err
+	}
+	return types.WithModifiers(oid, mods)
+}
+
+func typeModifier(n *pg.Node) (int32, error) {
+	literal := n.GetAConst()
+	if literal.GetIval() != nil {
+		return literal.GetIval().Ival, nil
+	}
+	if literal == nil && n.GetColumnRef() == nil {
+		return 0, pgerr.New(pgerr.SyntaxError, "type modifiers must be simple constants or identifiers")
+	}
+	written := literal.GetSval().GetSval() + literal.GetFval().GetFval() + lastWord(n.GetColumnRef().GetFields())
+	v, err := types.Parse(types.Int4.Type(), written, nil)
+	return int32(v.Int()), err
+}
+
+func (b *binder) typeCast(c *pg.TypeCast) (plan.Expr, error) {
+	to, err := TypeName(b.stmt, c.TypeName)
+	if err != nil {
+		return nil, err
+	}
+	arg := operand{node: c.Arg}
+	if elements := c.Arg.GetAArrayExpr(); elements != nil && to.IsArray() {
+		arg.expr, err = b.array(elements, &to)
+	} else {
+		arg.expr, err = b.lower(c.Arg)
+	}
+	if err != nil {
+		return nil, err
+	}
+	at := c.Location
+	if at == nowhere {
+		at = c.TypeName.Location
+	}
+	return b.castExplicitly(arg, to, at)
+}
+
+func (b *binder) castExplicitly(o operand, to types.Type, at int32) (e plan.Expr, err error) {
+	if !functions.CanCoerce(o.typ(), to, functions.Explicit) {
+		return nil, b.errorAt(at, pgerr.CannotCoerce, "cannot cast type %s to %s", typeLabel(o.typ()), typeLabel(to))
+	}
+	e = o.expr
+	if c, ok := e.(*plan.Const); ok && o.isUnknown() && !c.Value.IsNull() && to.OID == types.Interval {
+		// An interval's fields say what a bare number counts.
+		if e, err = b.read(c.Value.Str(), to); err != nil {
+			return nil, b.locate(o.at(), err)
+		}
+	} else if o.isUnknown() {
+		if e, err = b.coerce(o, to); err != nil {
+			return nil, err
+		}
+	}
+	if hasType(e, to) {
+		return e, nil
+	}
+	return b.cast(e, to, true), nil
+}
+
+// byteOrderCollations are those that sort as fedproxy does. The value says
+// whether the collation also knows the case of letters beyond ASCII.
+var byteOrderCollations = map[string]bool{
+	"default": true, "C.UTF-8": true, "C.utf8": true,
+	"C": false, "POSIX": false, "ucs_basic": false,
+}
+
+func (b *binder) collate(c *pg.CollateClause) (plan.Expr, error) {
+	arg, err := b.expr(c.Arg)
+	if err != nil {
+		return nil, err
+	}
+	if !arg.isUnknown() && !arg.typ().Info().Collatable {
+		return nil, b.errorAt(c.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", typeLabel(arg.typ()))
+	}
+	name, isBuiltin := builtinName(c.Collname)
+	knowsCase, ok := byteOrderCollations[name]
+	if !ok || !isBuiltin {
+		return nil, b.unsupported(c.Location, "collation %s", strconv.Quote(name))
+	}
+	if !knowsCase {
+		b.uses = append(b.uses, use{kind: usesASCIICollation, level: b.level, at: c.Location})
+	}
+	return arg.expr, nil
+}
+
+// checkCaseFolding refuses a function or an operator whose result a collation of its arguments would change.
+func (b *binder) checkCaseFolding(name string, mark int) error {
+	switch name {
+	case "lower", "upper", "initcap", "~~*", "!~~*", "~*", "!~*":
+		if u, ok := b.usedSince(mark, usesASCIICollation); ok {
+			return b.unsupported(u.at, "changing or ignoring case under a collation of ASCII only")
+		}
+	}
+	return nil
+}

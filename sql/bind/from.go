@@ -1,0 +1,186 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"fedproxy/sql/parse"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+)
+
+// maxViewDepth stops a view that is defined by way of itself.
+const maxViewDepth = 100
+
+// source is a bound element of FROM.
+type source struct {
+	node plan.Node
+	// entries are the items within it. The last has the columns of the whole.
+	entries []entry
+	// lateral is set if it may refer to items before it.
+	lateral bool
+}
+
+func (s source) whole() *item { return s.entries[len(s.entries)-1].item }
+
+// from binds a FROM list and makes its items visible.
+func (b *binder) from(list []*pg.Node) (plan.Node, error) {
+	if len(list) == 0 {
+		return plan.OneRow(), nil
+	}
+	l := b.level
+	var all source
+	for i, n := range list {
+		next, err := b.source(n)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkNamesDiffer(l.visible, next.entries); err != nil {
+			return nil, err
+		}
+		l.showToLateral(next.entries, false)
+		if i == 0 {
+			all = next
+		} else {
+			all = source{node: newJoin(plan.InnerJoin, all, next)}
+		}
+	}
+	for i := range l.visible {
+		l.visible[i].lateralOnly = false
+	}
+	return all.node, nil
+}
+
+func (l *level) showToLateral(entries []entry, forbidden bool) {
+	for _, e := range entries {
+		e.lateralOnly, e.forbidden = true, forbidden
+		l.visible = append(l.visible, e)
+	}
+}
+
+func (b *binder) source(n *pg.Node) (s source, err error) {
+	before := b.level.lateralUses
+	switch n := n.Node.(type) {
+	case *pg.Node_RangeVar:
+		s, err = b.namedSource(n.RangeVar)
+	case *pg.Node_RangeSubselect:
+		s, err = b.subquerySource(n.RangeSubselect)
+	case *pg.Node_RangeFunction:
+		s, err = b.functionSource(n.RangeFunction)
+	case *pg.Node_JoinExpr:
+		s, err = b.join(n.JoinExpr)
+	case *pg.Node_RangeTableSample:
+		err = b.unsupported(n.RangeTableSample.Location, "TABLESAMPLE")
+	default:
+		err = pgerr.Unsupported("XMLTABLE or JSON_TABLE")
+	}
+	s.lateral = b.level.lateralUses > before
+	return s, err
+}
+
+func (b *binder) newSource(node plan.Node, it *item, alias *pg.Alias) (source, error) {
+	entries, err := b.addItem(it, alias)
+	return source{node: node, entries: entries}, err
+}
+
+func (b *binder) namedSource(r *pg.RangeVar) (source, error) {
+	parts := plan.Keep([]string{r.Catalogname, r.Schemaname, r.Relname}, func(part string) bool { return part != "" })
+	if c := b.level.findCTE(r.Relname); c != nil && len(parts) == 1 {
+		return b.cteSource(c, r)
+	}
+	table, err := b.opts.Names.Table(b.ctx, parts)
+	if err != nil {
+		return source{}, b.locate(r.Location, err)
+	}
+	if !r.Inh {
+		return source{}, b.unsupported(r.Location, "ONLY")
+	}
+	read := b.scan
+	if table.Definition != "" {
+		read = b.view
+	}
+	node, columns, err := read(table)
+	if err != nil {
+		return source{}, b.locate(r.Location, err)
+	}
+	for i := range columns {
+		columns[i].table, columns[i].attribute = table.OID, int16(i+1)
+	}
+	it := &item{name: r.Relname, columns: columns, table: table}
+	if i := slices.IndexFunc(table.Columns, func(c plan.TableColumn) bool { return c.Hidden }); i >= 0 {
+		it.columns, it.hidden = columns[:i], columns[i:]
+	}
+	return b.newSource(node, it, r.Alias)
+}
+
+func (b *binder) scan(table *plan.Table) (plan.Node, []column, error) {
+	count := len(table.Columns)
+	scan := &plan.Scan{Table: table, Cols: make([]*plan.Column, count), Ordinals: make([]int, count)}
+	for i, c := range table.Columns {
+		scan.Cols[i], scan.Ordinals[i] = &plan.Column{Name: c.Name, Type: b.allowed(c.Type)}, i
+	}
+	return scan, columnsOf(scan.Cols), nil
+}
+
+func columnsOf(cols []*plan.Column) []column {
+	return plan.Map(cols, func(c *plan.Column) column { return column{name: c.Name, expr: c} })
+}
+
+// view binds a view's definition, which sees nothing of the statement around it.
+func (b *binder) view(table *plan.Table) (plan.Node, []column, error) {
+	if b.views == maxViewDepth {
+		return nil, nil, pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, table.Name)
+	}
+	statements, err := parse.Statements(table.Definition)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(statements) != 1 {
+		return nil, nil, pgerr.New(pgerr.InvalidObjectDefinition, `view "%s" is not defined by one query`, table.Name)
+	}
+	stmt, outer := b.stmt, b.level
+	b.stmt, b.level, b.views = statements[0], nil, b.views+1
+	s, err := b.subquery(b.stmt.Node)
+	b.stmt, b.level, b.views = stmt, outer, b.views-1
+	if err != nil {
+		return nil, nil, err
+	}
+	columns := s.columns()
+	for i := range min(len(columns), len(table.Columns)) {
+		columns[i].name = table.Columns[i].Name
+	}
+	return s.node, columns, nil
+}
+
+func (b *binder) subquerySource(r *pg.RangeSubselect) (source, error) {
+	if r.Alias == nil {
+		return source{}, b.missingAlias(r.Subquery.GetSelectStmt())
+	}
+	l := b.level
+	l.lateral, l.clause = r.Lateral, inFromSubquery
+	s, err := b.subquery(r.Subquery)
+	l.lateral = false
+	if err != nil {
+		return source{}, err
+	}
+	return b.newSource(s.node, &item{columns: s.columns()}, r.Alias)
+}
+
+// missingAlias is raised here because the parser has a later version's grammar, which needs no alias.
+func (b *binder) missingAlias(stmt *pg.SelectStmt) error {
+	for stmt.Larg != nil {
+		stmt = stmt.Larg
+	}
+	what, example := "subquery", "SELECT"
+	if stmt.ValuesLists != nil {
+		what, example = "VALUES", "VALUES"
+	}
+	at := nowhere
+	if len(stmt.TargetList) > 0 {
+		at = int32(strings.LastIndexByte(b.stmt.Source[:max(0, start(stmt.TargetList[0]))], '('))
+	}
+	return b.errorAt(at, pgerr.SyntaxError, "%s in FROM must have an alias", what).
+		WithHint("For example, FROM (%s ...) [AS] foo.", example)
+}
