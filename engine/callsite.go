@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+
+	"fedproxy/spool/batch"
+	"fedproxy/sql/emit"
+	"fedproxy/sql/functions"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
+)
+
+// The most that a set-returning function may yield for one chunk of its input.
+// DuckDB holds it all at once, outside its memory limit.
+const (
+	maxSetValues = 1 << 25
+	maxSetBytes  = 1 << 30
+)
+
+// callSite is one place where a statement calls Go. DuckDB's threads use it at once.
+type callSite struct {
+	emit.Callback
+	at   site
+	env  *functions.Env
+	args []types.Type
+
+	accumulators accumulators
+
+	mu   sync.Mutex
+	idle []*worker
+}
+
+// worker is what one thread needs to run a call site.
+type worker struct {
+	evaluate plan.Evaluator
+	call     *functions.Call
+	row      []types.Value
+	results  *batch.Builder
+}
+
+func newCallSite(at site, callback emit.Callback, env *functions.Env) (*callSite, error) {
+	c := &callSite{Callback: callback, at: at, env: env, args: plan.Map(callback.Params, (*plan.Column).ResultType)}
+	// What cannot be compiled is refused even if no row would reach it.
+	return c, c.withWorker(func(*worker) error { return nil })
+}
+
+func (c *callSite) newCall() *functions.Call {
+	return &functions.Call{Env: c.env, Args: c.args, Result: c.Result}
+}
+
+func (c *callSite) takeWorker() (*worker, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last := len(c.idle) - 1; last >= 0 {
+		w := c.idle[last]
+		c.idle = c.idle[:last]
+		return w, nil
+	}
+	w := &worker{call: c.newCall(), row: make([]types.Value, len(c.args)), results: batch.NewBuilder([]types.Type{c.Result})}
+	var err error
+	if c.Expr != nil {
+		w.evaluate, err = plan.Compile(c.Expr, c.Params, c.env)
+	}
+	return w, err
+}
+
+// withWorker lends f a worker, which is dropped if f leaves it halfway.
+func (c *callSite) withWorker(f func(*worker) error) error {
+	w, err := c.takeWorker()
+	if err != nil {
+		return err
+	}
+	if err := f(w); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.idle = append(c.idle, w)
+	return nil
+}
+
+// put adds a result, and reports whether it is time to move the results to DuckDB.
+func (c *callSite) put(w *worker, v types.Value) (full bool, err error) {
+	select {
+	case <-c.env.Ctx.Done():
+		return false, context.Cause(c.env.Ctx)
+	default:
+	}
+	err = w.results.Columns[0].AppendValue(v)
+	w.results.EndRow()
+	return w.results.Full(), err
+}
+
+// drain moves the results to a vector's rows from at on, and returns the row after them.
+func (w *worker) drain(output duckdb.Vector, at int) int {
+	results := w.results.Lend()
+	if results.Rows > 0 {
+		writeVector(output, at, &results.Columns[0], 0, results.Rows)
+	}
+	return at + results.Rows
+}
+
+// writeValues sets n rows of output, from row at on, to value(0), value(1) and so on.
+func (c *callSite) writeValues(output duckdb.Vector, at, n int, value func(w *worker, i int) (types.Value, error)) error {
+	return c.withWorker(func(w *worker) error {
+		for i := range n {
+			v, err := value(w, i)
+			if err != nil {
+				return err
+			}
+			if full, err := c.put(w, v); err != nil {
+				return err
+			} else if full {
+				at = w.drain(output, at)
+			}
+		}
+		w.drain(output, at)
+		return nil
+	})
+}
+
+// evaluate computes a scalar expression for each row of input.
+func (c *callSite) evaluate(input duckdb.DataChunk, output duckdb.Vector) error {
+	args, err := readChunk(input, 1, c.args)
+	if err != nil {
+		return err
+	}
+	return c.writeValues(output, 0, args.Rows, func(w *worker, i int) (types.Value, error) {
+		args.ReadRow(i, w.row)
+		return w.evaluate(w.row)
+	})
+}
+
+// listEntry is DuckDB's duckdb_list_entry: a list's place among the vector's elements.
+type listEntry struct{ offset, length uint64 }
+
+// listWriter appends elements to a vector of lists.
+type listWriter struct {
+	site           *callSite
+	worker         *worker
+	lists          duckdb.Vector
+	written, bytes int
+}
+
+func (l *listWriter) size() int { return l.written + l.worker.results.Rows() }
+
+func (l *listWriter) add(row ...types.Value) error {
+	v := row[l.site.Output]
+	if l.bytes += len(v.Str()); l.size() >= maxSetValues || l.bytes > maxSetBytes {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "function %s returns too many rows", l.site.Func.Name).
+			WithDetail("It may return %d rows and 1 GB for every %d rows of its input.", maxSetValues, vectorRows)
+	}
+	if full, err := l.site.put(l.worker, v); err != nil || !full {
+		return err
+	}
+	return l.drain()
+}
+
+func (l *listWriter) drain() error {
+	size := duckdb.IdxT(l.size())
+	if duckdb.ListVectorReserve(l.lists, size) != duckdb.StateSuccess || duckdb.ListVectorSetSize(l.lists, size) != duckdb.StateSuccess {
+		return pgerr.New(pgerr.OutOfMemory, "out of memory")
+	}
+	l.written = l.worker.drain(duckdb.ListVectorGetChild(l.lists), l.written)
+	return nil
+}
+
+// expand gives each row of input the list of a set-returning function's values.
+func (c *callSite) expand(input duckdb.DataChunk, output duckdb.Vector) error {
+	args, err := readChunk(input, 1, c.args)
+	if err != nil {
+		return err
+	}
+	return c.withWorker(func(w *worker) error {
+		lists := &listWriter{site: c, worker: w, lists: output, written: int(duckdb.ListVectorGetSize(output))}
+		entries, add := vectorData[listEntry](output, args.Rows), lists.add
+		for i := range entries {
+			first := lists.size()
+			args.ReadRow(i, w.row)
+			if !c.Func.Strict || !slices.ContainsFunc(w.row, types.Value.IsNull) {
+				if err := c.Func.Set(w.call, w.row, add); err != nil {
+					return err
+				}
+			}
+			entries[i] = listEntry{uint64(first), uint64(lists.size() - first)}
+		}
+		return lists.drain()
+	})
+}
