@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"fedproxy/sql/emit"
 	"fedproxy/sql/functions"
 	"fedproxy/sql/plan"
 )
@@ -54,7 +55,7 @@ func Normalize(r plan.Relation, o Options) (plan.Relation, error) {
 	if isCorrelatable(r.Node) {
 		rules = append(rules, subqueryJoin, projectsUp, filtersDown)
 	}
-	return run(r, append(rules, limitsDown, emptiesUp, columnsUsed)...)
+	return run(r, append(rules, limitsDown, emptiesUp, columnsUsed, onEachNode("name the time zone", o.nameZone))...)
 }
 
 // Decompose takes a normalized plan apart, so that its pieces can run in different places.
@@ -74,6 +75,13 @@ func Decompose(r plan.Relation) (plan.Relation, error) {
 // Simplify draws the consequences of new constants and empty inputs.
 func Simplify(r plan.Relation, o Options) (plan.Relation, error) {
 	return run(r, emptiesUp, o.simplified(), filtersDown, emptiesUp, columnsUsed)
+}
+
+// nameZone spells out the client's time zone, which a source's connection does not share.
+func (o Options) nameZone(n plan.Node) plan.Node {
+	return plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr {
+		return plan.Transform(e, func(e plan.Expr) plan.Expr { return emit.WithExplicitZone(e, o.Env.Format.Zone) })
+	})
 }
 
 func run(r plan.Relation, rules ...rule) (plan.Relation, error) {

@@ -1,0 +1,254 @@
+package federate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"fedproxy/spool/batch"
+	"fedproxy/sql/plan"
+)
+
+// execution is one run of a statement. Only the goroutine that plans it changes its fields.
+type execution struct {
+	*Statement
+	ctx    context.Context
+	cancel context.CancelFunc
+	// rehearsal plans on estimates alone and runs nothing, for EXPLAIN.
+	rehearsal bool
+
+	// remaining is what is still to be done, with a Fetched for each fragment.
+	remaining plan.Relation
+	fragments []*fragment
+	stage     int
+	// keySources names, for each key set, the fragments that it came from.
+	keySources map[*plan.KeySet][]int
+	// keepsSubqueries is set once a scalar subquery has failed, since a guard may yet excuse it.
+	keepsSubqueries bool
+
+	own       Snapshots
+	snapshots *Snapshots
+	fetchers  sync.WaitGroup
+	running   []*fragment
+	outcomes  chan outcome
+}
+
+// outcome is how a fetch ended.
+type outcome struct {
+	fragment *fragment
+	err      error
+}
+
+func (s *Statement) newExecution(ctx context.Context, rehearsal bool) *execution {
+	x := &execution{Statement: s, rehearsal: rehearsal, remaining: s.relation, outcomes: make(chan outcome)}
+	x.ctx, x.cancel = context.WithCancel(ctx)
+	return x
+}
+
+// result runs all stages and returns the rows of the last.
+func (x *execution) result() (batch.Stream, error) {
+	err := x.runStages()
+	var stream batch.Stream
+	if err == nil {
+		stream, err = x.open(x.remaining)
+	}
+	if err != nil {
+		return nil, errors.Join(err, x.close())
+	}
+	return &resultStream{stream: stream, execution: x}, nil
+}
+
+// runStages goes on until the remaining plan reads no table.
+func (x *execution) runStages() error {
+	if !x.rehearsal {
+		var err error
+		if x.snapshots, err = x.beginSnapshots(x.ctx, &x.own); err != nil {
+			return err
+		}
+	}
+	if x.whole != nil {
+		x.remaining = x.whole.relation
+		return x.start(x.newCutter(x.remaining), []part{*x.whole})
+	}
+	for hasTables(x.remaining.Node) {
+		if err := x.round(); err != nil {
+			return err
+		}
+	}
+	return x.awaitAll(x.isRead)
+}
+
+func hasTables(n plan.Node) bool { return plan.Contains(n, plan.IsNode[*plan.Scan]) }
+
+func (x *execution) round() error {
+	if err := x.settle(); err != nil || !hasTables(x.remaining.Node) {
+		return err
+	}
+	c, parts, err := x.chooseParts()
+	if err == nil && len(parts) > 0 {
+		err = x.start(c, parts)
+	}
+	if err != nil || !hasTables(x.remaining.Node) {
+		return err
+	}
+	return x.awaitOne()
+}
+
+// chooseParts cuts the remaining plan and returns the parts to start. Keys are
+// computed only for those, and since their actual number may change the choice,
+// it is then made again.
+func (x *execution) chooseParts() (*cutter, []part, error) {
+	var offers map[*plan.Scan][]*offer
+	if x.sendsKeys() && len(x.fragments) > 0 {
+		offers = findOffers(x.remaining.Node, x.hasArrived)
+	}
+	for {
+		c := x.newCutter(x.remaining)
+		c.root.Node = c.acceptOffers(c.root.Node, offers)
+		cut := c.cut()
+		chosen := plan.Map(c.nextParts(cut, len(x.running) == 0), func(i int) part { return cut.parts[i] })
+		trimmed := plan.Map(chosen, c.trimmed)
+		unknown := x.unknownKeys(trimmed, offers)
+		if len(unknown) == 0 {
+			replacements := map[plan.Node]plan.Node{}
+			for i, p := range chosen {
+				replacements[p.relation.Node] = trimmed[i].relation.Node
+			}
+			if len(chosen) > 0 {
+				x.remaining.Node = replaceNodes(cut.node, replacements)
+			}
+			return c, trimmed, nil
+		}
+		if empty, err := x.computeKeys(unknown); err != nil || empty != nil {
+			if err == nil {
+				err = x.dropScan(empty, offers)
+			}
+			if err != nil || !hasTables(x.remaining.Node) {
+				return nil, nil, err
+			}
+			return x.chooseParts()
+		}
+	}
+}
+
+func (x *execution) hasArrived(n *plan.Fetched) bool { return x.fragments[n.Fragment].arrived }
+
+// start turns parts of the remaining plan into running fragments.
+func (x *execution) start(c *cutter, parts []part) error {
+	x.stage++
+	first := len(x.fragments)
+	read := x.readOutside(parts)
+	replacements := map[plan.Node]plan.Node{}
+	for _, p := range parts {
+		if x.whole == nil {
+			p.relation.Cols = read.Keep(p.relation.Node.Columns())
+		}
+		f := &fragment{source: p.source, relation: p.relation, cost: p.cost}
+		replacements[p.relation.Node] = x.add(f, c.estimator)
+	}
+	x.remaining.Node = withoutPlacement(replaceNodes(x.remaining.Node, replacements))
+	started := x.fragments[first:]
+	streamed := x.streamable(first)
+	for _, f := range started {
+		if f != streamed {
+			x.fetch(f)
+		}
+	}
+	if streamed == nil {
+		return nil
+	}
+	return x.stream(streamed)
+}
+
+// readOutside returns the columns that the remaining plan reads, other than within the parts.
+func (x *execution) readOutside(parts []part) plan.ColumnSet {
+	read := plan.SetOf(x.remaining.Cols)
+	var collect func(n plan.Node)
+	collect = func(n plan.Node) {
+		if slices.ContainsFunc(parts, func(p part) bool { return p.relation.Node == n }) {
+			return
+		}
+		read.Add(plan.Reads(n)...)
+		for _, s := range plan.Subqueries(n) {
+			read.Add(s.Relation.Cols...)
+			collect(s.Relation.Node)
+		}
+		for _, input := range n.Inputs() {
+			collect(input)
+		}
+	}
+	collect(x.remaining.Node)
+	return read
+}
+
+// add registers a fragment and returns the node that reads it.
+func (x *execution) add(f *fragment, estimator *plan.Estimator) *plan.Fetched {
+	f.stage, f.stats = x.stage, estimator.Describe(f.relation)
+	f.estimate = f.stats.Rows
+	x.fragments = append(x.fragments, f)
+	return &plan.Fetched{Fragment: len(x.fragments) - 1, Cols: f.relation.Cols, Stats: f.stats}
+}
+
+// withoutPlacement undoes what a round did to the parts that it did not start:
+// their dynamic filters, and the splitting of filters between source and engine.
+func withoutPlacement(n plan.Node) plan.Node {
+	return plan.BottomUp(n, func(n plan.Node) plan.Node {
+		if !plan.IsNode[*plan.Filter](n) {
+			return n
+		}
+		input, conds := unfiltered(n)
+		var kept []plan.Expr
+		seen := map[plan.Expr]bool{}
+		for _, cond := range conds {
+			if isStatic(cond) && !seen[cond] {
+				kept, seen[cond] = append(kept, cond), true
+			}
+		}
+		return plan.Where(input, kept...)
+	})
+}
+
+// close stops all fetches and frees everything.
+func (x *execution) close() error {
+	x.cancel()
+	x.fetchers.Wait()
+	err := x.own.Close()
+	for _, f := range x.fragments {
+		if f.buffer != nil {
+			err = errors.Join(err, f.buffer.Close())
+		}
+	}
+	return err
+}
+
+// resultStream ends the execution with its last row, so that a client which
+// keeps a finished portal holds no connection.
+type resultStream struct {
+	stream    batch.Stream
+	execution *execution
+	end       error
+}
+
+func (r *resultStream) Next() (*batch.Batch, error) {
+	if r.execution == nil {
+		return nil, r.end
+	}
+	next, err := r.stream.Next()
+	if err != nil {
+		// The rows are complete or the error is known: a failure to tidy up changes neither.
+		_ = r.Close()
+		r.end = err
+	}
+	return next, err
+}
+
+func (r *resultStream) Close() error {
+	x := r.execution
+	if x == nil {
+		return nil
+	}
+	r.execution, r.end = nil, context.Canceled
+	x.cancel()
+	return errors.Join(r.stream.Close(), x.close())
+}

@@ -1,0 +1,82 @@
+package federate
+
+import (
+	"context"
+	"slices"
+
+	"fedproxy/spool/batch"
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
+)
+
+// open runs a plan that reads only fragments. Plain reads and rows of
+// constants go without the engine, whose fixed cost would dwarf them.
+func (x *execution) open(r plan.Relation) (batch.Stream, error) {
+	if fetched, ok := r.Node.(*plan.Fetched); ok {
+		places := plan.Map(r.Cols, func(col *plan.Column) int { return slices.Index(fetched.Cols, col) })
+		return pickedStream{x.fragments[fetched.Fragment].buffer.Open(x.ctx), places}, nil
+	}
+	if plan.IsEmpty(r.Node) {
+		return batch.Of(), nil
+	}
+	if project, ok := r.Node.(*plan.Project); ok && isOneRow(project.Input) && len(plan.Subqueries(project)) == 0 {
+		return x.evaluateRow(project.Items, r)
+	}
+	buffers := plan.Map(x.fragments, func(f *fragment) func(context.Context) batch.Stream { return f.buffer.Open })
+	return x.executor.Engine.Run(x.ctx, r, x.options.Env, func(ctx context.Context, fragment int) (batch.Stream, error) {
+		return buffers[fragment](ctx), nil
+	})
+}
+
+func isOneRow(n plan.Node) bool {
+	values, ok := n.(*plan.Values)
+	return ok && len(values.Rows) == 1 && len(values.Cols) == 0
+}
+
+func (x *execution) evaluateRow(items []plan.Assignment, r plan.Relation) (batch.Stream, error) {
+	values := make(map[*plan.Column]types.Value, len(items))
+	for _, item := range items {
+		var err error
+		if values[item.Col], err = plan.Evaluate(item.Expr, x.options.Env); err != nil {
+			return nil, err
+		}
+	}
+	row := plan.Map(r.Cols, func(col *plan.Column) types.Value { return values[col] })
+	return batch.FromValues(r.Types(), [][]types.Value{row}), nil
+}
+
+// pickedStream gives the columns at some places of another stream.
+type pickedStream struct {
+	batch.Stream
+	places []int
+}
+
+func (s pickedStream) Next() (*batch.Batch, error) {
+	all, err := s.Stream.Next()
+	if err != nil {
+		return nil, err
+	}
+	return &batch.Batch{Rows: all.Rows, Columns: plan.Map(s.places, func(i int) batch.Column { return all.Columns[i] })}, nil
+}
+
+// collect returns all rows of a local plan.
+func (x *execution) collect(r plan.Relation) ([][]types.Value, error) {
+	stream, err := x.open(r)
+	if err != nil {
+		return nil, err
+	}
+	return batch.Collect(stream)
+}
+
+// materialize runs a local plan into a fragment of its own.
+func (x *execution) materialize(title string, r plan.Relation) (*plan.Fetched, error) {
+	f := &fragment{relation: r, title: title, arrived: true}
+	fetched := x.add(f, plan.NewEstimator(r.Node))
+	if x.rehearsal {
+		return fetched, nil
+	}
+	f.buffer = x.executor.Spool.NewBuffer(r.Types())
+	err := f.fill(x.ctx, func() (batch.Stream, error) { return x.open(r) })
+	f.arrive(float64(f.buffer.Rows()))
+	return fetched, err
+}

@@ -1,0 +1,157 @@
+package federate
+
+import (
+	"fedproxy/rewrite"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
+)
+
+// settler does the local work whose results can help the fetches still to come.
+type settler struct {
+	*execution
+	// simplifiable is set once the plan has gained a constant or an empty input.
+	simplifiable bool
+	err          error
+}
+
+func (x *execution) settle() error {
+	for {
+		s := &settler{execution: x}
+		before := x.remaining.Node
+		x.remaining.Node = plan.BottomUp(before, s.node)
+		if s.err == nil && s.simplifiable {
+			x.remaining, s.err = rewrite.Simplify(x.remaining, x.rewriteOptions())
+		}
+		if s.err != nil || x.remaining.Node == before || !hasTables(x.remaining.Node) {
+			return s.err
+		}
+	}
+}
+
+func (s *settler) node(n plan.Node) plan.Node {
+	if s.err != nil {
+		return n
+	}
+	switch n := n.(type) {
+	case *plan.Fetched:
+		if s.hasArrived(n) && n.Stats.Rows == 0 {
+			s.simplifiable = true
+			return plan.Empty(n.Cols)
+		}
+	case *plan.With:
+		if s.isReady(n.Def.Node) {
+			return s.share(n)
+		}
+	case *plan.Join:
+		if s.sendsKeys() && hasTables(n) {
+			return s.subqueries(plan.MapInputs(n, s.joinInput))
+		}
+	}
+	return s.subqueries(n)
+}
+
+// isReady reports whether n can run locally now.
+func (x *execution) isReady(root plan.Node) bool {
+	return !plan.Contains(root, func(n plan.Node) bool {
+		fetched, ok := n.(*plan.Fetched)
+		return ok && !x.hasArrived(fetched) || plan.IsNode[*plan.Scan](n)
+	}) && isClosed(root)
+}
+
+// share puts a CTE's rows into the spool, where each reference reads them.
+func (s *settler) share(n *plan.With) plan.Node {
+	rows, ok := n.Def.Node.(*plan.Fetched)
+	if !ok {
+		if rows, s.err = s.materialize("CTE "+n.CTE.Name, plan.Relation{Node: n.Def.Node, Cols: distinctColumns(n.Def.Cols)}); s.err != nil {
+			return n
+		}
+	}
+	s.simplifiable = true
+	return plan.ReplaceReaders(n.CTE, n.Body, func(ref *plan.CTERef) plan.Node {
+		return plan.Renamed(plan.Clone(n.Def.Over(rows)), ref.Cols)
+	})
+}
+
+func distinctColumns(cols []*plan.Column) []*plan.Column {
+	seen := plan.ColumnSet{}
+	return plan.Keep(cols, func(col *plan.Column) bool {
+		defer seen.Add(col)
+		return !seen[col]
+	})
+}
+
+// joinInput computes an input that donors cannot see through, such as an
+// aggregate with HAVING or a top-N, so that its actual keys can be sent.
+func (s *settler) joinInput(n plan.Node) plan.Node {
+	if s.err != nil || isTransparent(n) || !s.isReady(n) {
+		return n
+	}
+	var fetched plan.Node
+	fetched, s.err = s.materialize("Join input", plan.Whole(n))
+	return fetched
+}
+
+func isTransparent(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Fetched:
+		return true
+	case *plan.Values:
+		return plan.IsEmpty(n)
+	case *plan.Filter:
+		return plan.IsCopyable(n.Cond) && isTransparent(n.Input) && !computesColumns(n.Input)
+	case *plan.Project:
+		return plan.All(plan.Exprs(n), plan.IsCopyable) && isTransparent(n.Input)
+	case *plan.Join:
+		return keepsOnlyMatches(n) && isRegroupable(n) && plan.All(n.Inputs(), isTransparent)
+	}
+	return false
+}
+
+func computesColumns(n plan.Node) bool { return plan.Contains(n, plan.IsNode[*plan.Project]) }
+
+// subqueries replaces uncorrelated scalar and EXISTS subqueries with their values, which can then be pushed.
+func (s *settler) subqueries(n plan.Node) plan.Node {
+	return plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr {
+		return plan.Transform(e, func(e plan.Expr) plan.Expr {
+			sub, ok := e.(*plan.Subquery)
+			if !ok || sub.Kind == plan.SubqueryAny || s.keepsSubqueries || s.err != nil ||
+				!hasTables(n) || plan.HasVolatile(sub.Relation.Node) || !s.isReady(sub.Relation.Node) {
+				return e
+			}
+			return s.valueOf(sub)
+		})
+	})
+}
+
+func (s *settler) valueOf(sub *plan.Subquery) plan.Expr {
+	// A second row is all that it takes to know that the subquery fails.
+	r := sub.Relation
+	if !plan.IsNode[*plan.Fetched](r.Node) || plan.NewEstimator(r.Node).Rows(r.Node) > 2 {
+		r.Node = plan.NewLimit(r.Node, 2)
+	}
+	if s.rehearsal {
+		fetched, _ := s.materialize("Value", sub.Relation)
+		s.simplifiable = true
+		return &plan.Param{Number: fetched.Fragment + 1, Type: sub.Type}
+	}
+	rows, err := s.collect(r)
+	if isDataError(err) || len(rows) > 1 && sub.Kind == plan.SubqueryScalar {
+		s.keepsSubqueries = true
+		return sub
+	}
+	s.err, s.simplifiable = err, true
+	value := types.NewBool(len(rows) > 0)
+	if sub.Kind == plan.SubqueryScalar {
+		if value = types.Null; len(rows) > 0 {
+			value = rows[0][0]
+		}
+	}
+	return &plan.Const{Value: value, Type: sub.Type}
+}
+
+// isDataError reports whether err comes from some row's values, which that row might never have had to give.
+func isDataError(err error) bool {
+	code := pgerr.CodeOf(err)
+	return code == pgerr.CardinalityViolation || code != "" && code[:2] == pgerr.DataException[:2]
+}

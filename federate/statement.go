@@ -1,0 +1,73 @@
+package federate
+
+import (
+	"context"
+	"sync"
+
+	"fedproxy/connectors"
+	"fedproxy/rewrite"
+	"fedproxy/spool/batch"
+	"fedproxy/sql/plan"
+)
+
+// Statement is a planned query. It runs once, by Run, Relay or Explain.
+type Statement struct {
+	executor *Executor
+	options  Options
+	// whole is set if one source runs everything; otherwise relation runs in rounds.
+	whole    *part
+	relation plan.Relation
+
+	mu sync.Mutex
+	// unbound lifts the back-pressure on the fetch that the result streams from.
+	unbound func()
+}
+
+func (s *Statement) rewriteOptions() rewrite.Options {
+	return rewrite.Options{Env: s.options.Env, Reuse: s.options.Reuse}
+}
+
+func (s *Statement) sendsKeys() bool { return s.options.Pushdown && s.options.DynamicFilters }
+
+// Run starts the statement. It returns once the last stage has begun; closing
+// the stream stops all that is still running.
+func (s *Statement) Run(ctx context.Context) (batch.Stream, error) {
+	return s.newExecution(ctx, false).result()
+}
+
+// Unbound lets a suspended statement's last fetch run to its end, into the
+// spool, so that its connection becomes free. Any goroutine may call it.
+func (s *Statement) Unbound() {
+	s.mu.Lock()
+	unbound := s.unbound
+	s.mu.Unlock()
+	if unbound != nil {
+		unbound()
+	}
+}
+
+func (s *Statement) onUnbound(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unbound = f
+}
+
+// beginSnapshots returns the snapshots to read from: the transaction's, or else own.
+func (s *Statement) beginSnapshots(ctx context.Context, own *Snapshots) (*Snapshots, error) {
+	wanted := map[string]connectors.SnapshotOptions{}
+	want := func(source string) {
+		_, again := wanted[source]
+		wanted[source] = connectors.SnapshotOptions{Lone: !again && s.options.Snapshots == nil, BeforeWait: s.options.BeforeWait}
+	}
+	if s.whole != nil {
+		want(s.whole.source)
+	} else {
+		for _, scan := range plan.Find[*plan.Scan](s.relation.Node) {
+			want(scan.Table.Source)
+		}
+	}
+	if s.options.Snapshots != nil {
+		own = s.options.Snapshots
+	}
+	return own, own.begin(ctx, s.executor, wanted)
+}
