@@ -34,6 +34,13 @@ func (*engine) read(_ *generator, c *storedColumn) term { return atom(c.ref) }
 
 func typed(t term, typ types.Type) term { return castAs(t, EngineType(typ)) }
 
+func retyped(t term, from, to types.Type) term {
+	if from.Layout() == to.Layout() && from.Digits.Scale == to.Digits.Scale {
+		return t
+	}
+	return typed(t, to)
+}
+
 func (*engine) constant(g *generator, typ types.Type, v types.Value) term {
 	if v.IsNull() {
 		return typed(nullTerm, typ)
@@ -73,11 +80,8 @@ func instant(n, infinity int64, function string, typ types.Type) term {
 }
 
 func (d *engine) convert(g *generator, t term, from, to types.Type) term {
-	switch {
-	case EngineType(from) == EngineType(to):
-		return t
-	case from.IsNarrow() && to.IsNarrow():
-		return typed(t, to)
+	if from.IsNarrow() == to.IsNarrow() {
+		return retyped(t, from, to)
 	}
 	// A Value has one form whatever its layout, so passing it through converts it.
 	param := &plan.Column{Type: from}

@@ -23,11 +23,14 @@ func (d *engine) builtIn(g *generator, e plan.Expr) term {
 	args := g.values(operands)
 	converted := slices.Clone(args)
 	for i, operand := range operands {
-		if form.operand != nil {
-			converted[i] = typed(args[i], form.operand(operand.ResultType()))
+		if own := operand.ResultType(); form.operand != nil {
+			converted[i] = retyped(args[i], own, form.operand(own))
 		}
 	}
 	t := typed(fill(form.pattern, precAtom, converted...), e.ResultType())
+	if form.pattern == "$1" {
+		t = retyped(converted[0], operands[0].ResultType(), e.ResultType())
+	}
 	if form.when == "" {
 		return t
 	}

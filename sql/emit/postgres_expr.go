@@ -49,8 +49,8 @@ func (d *postgres) constant(g *generator, typ types.Type, v types.Value) term {
 		return falseTerm
 	case typ.OID == types.Int4 && v.Int() != math.MinInt32, typ.OID == types.Numeric && strings.Contains(text, "."):
 		return withLiteral(number(text), text)
-	case isInteger(typ):
-		return withLiteral(pgCast(number(text), d.typeName(g, typ)), text)
+	case isInteger(typ), typ.OID == types.Numeric && !strings.ContainsAny(text, "NI"):
+		return withLiteral(pgCast(number(text), d.typeName(g, typ.OID.Type())), text)
 	case !d.utf8 && !isASCII(text):
 		g.refuse("may not hold this string in the database's encoding")
 	}
@@ -85,7 +85,7 @@ func bare(t term) term {
 func (d *postgres) compare(g *generator, e *plan.Compare) term {
 	left, right, typ := g.value(e.Left), g.value(e.Right), e.Left.ResultType()
 	collation, direct := ownCollation(left, right, e.Op)
-	if direct && (left.source != nil || right.source != nil) {
+	if direct && (left.source != nil || right.source != nil || isInteger(typ)) {
 		left, right = bare(left), bare(right)
 	}
 	if e.Op.IsOrdering() && (!direct || collation == "" || !d.utf8) {
