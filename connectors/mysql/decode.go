@@ -1,12 +1,9 @@
 package mysql
 
 import (
-	"bytes"
 	"database/sql/driver"
-	"encoding/binary"
 	"math"
 	"strconv"
-	"unicode/utf8"
 
 	"fedproxy/connectors"
 	"fedproxy/spool/batch"
@@ -87,9 +84,9 @@ func decoderOf(t types.Type) fieldDecoder {
 	case types.Bytea:
 		return decodeBytes
 	case types.Text, types.Varchar, types.Bpchar, types.JSON:
-		return textDecoder(t)
+		return decodeText
 	default:
-		return parser(t)
+		return decodeOther
 	}
 }
 
@@ -187,62 +184,11 @@ func narrowDecoder(scale uint8) fieldDecoder {
 	}
 }
 
-// characters checks that PostgreSQL could hold the text, and returns its length.
-func characters(text []byte) (int, error) {
-	switch {
-	case isPlainASCII(text):
-		return len(text), nil
-	case bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text):
-		return 0, types.CheckText(string(text))
-	}
-	return utf8.RuneCount(text), nil
+func decodeText(c *batch.ColumnBuilder, field driver.Value) error {
+	return connectors.AppendText(c, asBytes(field))
 }
 
-// isPlainASCII reports whether every byte is from 1 to 127, eight at a time.
-func isPlainASCII(text []byte) bool {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	var seen uint64
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text)
-		seen |= word | (word - ones)
-	}
-	for _, b := range text {
-		seen |= uint64(b | (b - 1))
-	}
-	return seen&highBits == 0
-}
-
-// textDecoder pads a char(n), which the server strips. A value over the length comes from a column that has grown.
-func textDecoder(t types.Type) fieldDecoder {
-	limit, bounded := t.Length()
-	return func(c *batch.ColumnBuilder, field driver.Value) error {
-		text := asBytes(field)
-		length, err := characters(text)
-		if err != nil {
-			return err
-		}
-		if bounded && length > limit {
-			return connectors.ErrStaleMetadata
-		}
-		value := append(c.Buffer(), text...)
-		if t.OID == types.Bpchar {
-			for ; bounded && length < limit; length++ {
-				value = append(value, ' ')
-			}
-		}
-		c.Commit(value)
-		return nil
-	}
-}
-
-// parser reads a type that the server prints in a form that PostgreSQL reads.
-func parser(t types.Type) fieldDecoder {
-	format := types.DefaultFormat()
-	return func(c *batch.ColumnBuilder, field driver.Value) error {
-		v, err := types.Parse(t, asText(field), format)
-		if err != nil {
-			return err
-		}
-		return c.AppendValue(v)
-	}
+// decodeOther reads a type that the server prints in a form that PostgreSQL reads.
+func decodeOther(c *batch.ColumnBuilder, field driver.Value) error {
+	return connectors.AppendParsed(c, asText(field))
 }

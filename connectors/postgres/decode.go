@@ -212,13 +212,11 @@ func narrowDecoder(t types.Type) fieldDecoder {
 // enumDecoder takes a label that it does not know for one that was added since.
 func enumDecoder(t types.Type) fieldDecoder {
 	if t.IsArray() {
-		format := types.DefaultFormat()
 		return func(c *batch.ColumnBuilder, field []byte) error {
-			v, err := types.Parse(t, string(field), format)
-			if err != nil {
+			if connectors.AppendParsed(c, string(field)) != nil {
 				return connectors.ErrStaleMetadata
 			}
-			return c.AppendValue(v)
+			return nil
 		}
 	}
 	labels := map[string]bool{}
