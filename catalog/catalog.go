@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fedproxy/catalog/mount"
+	"fedproxy/catalog/system"
 	"fedproxy/connectors"
 )
 
@@ -13,6 +14,7 @@ type Catalog struct {
 	// mounts are in the order of their names.
 	mounts []*mount.Mount
 	oids   mount.OIDs
+	system *system.Catalog
 }
 
 // New mounts sources under their names. It does no I/O.
@@ -21,6 +23,7 @@ func New(sources map[string]connectors.Source) *Catalog {
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		c.mounts = append(c.mounts, mount.New(name, sources[name], &c.oids))
 	}
+	c.system = system.New(c.mounts, &c.oids)
 	return c
 }
 

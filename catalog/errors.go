@@ -21,7 +21,7 @@ const (
 // missing reports an unknown table, and the schemas that have one of that name.
 func (v *View) missing(ctx context.Context, parts []string) error {
 	unknown := pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, strings.Join(parts, "."))
-	entries, err := mount.Survey(ctx, v.catalog.mounts, mount.Need{Start: v.need.Start, Patience: hintPatience}, v.canUse)
+	entries, err := mount.Survey{Need: mount.Need{Start: v.need.Start, Patience: hintPatience}, Wanted: v.canUse}.Run(ctx, v.catalog.mounts)
 	if err != nil {
 		return err
 	}

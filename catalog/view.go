@@ -10,6 +10,7 @@ import (
 	"fedproxy/connectors"
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
 )
 
 // Session is what the catalog needs to know of a client.
@@ -22,22 +23,34 @@ type View struct {
 	user    string
 	roles   *roles.Set
 	// path is the search path, with pg_catalog where it is implied.
-	path []string
+	path  []string
+	scope *system.Scope
 }
 
 // For returns the view for a statement that starts now and lasts as long as ctx.
 func (c *Catalog) For(ctx context.Context, session Session) *View {
-	return &View{
+	v := &View{
 		catalog: c, need: mount.Need{Start: time.Now()},
 		user: session.User(), roles: session.Roles(), path: system.FullPath(session.SearchPath()),
 	}
+	v.scope = c.system.Scope(ctx, session, func(ctx context.Context, parts []string) (*plan.Table, error) {
+		found, err := v.find(ctx, parts)
+		return found.table, err
+	})
+	return v
 }
+
+// Objects is for the statement's types.Format, where the reg* types and the catalog's functions find this view.
+func (v *View) Objects() types.Objects { return v.scope }
 
 // Refresh makes the view read anew whatever it is asked for next.
 func (v *View) Refresh() { v.need = mount.Need{Start: time.Now(), Fresh: true} }
 
 // Source returns the source that a table of this view names.
 func (v *View) Source(name string) connectors.Source {
+	if name == system.SourceName {
+		return v.scope.Source()
+	}
 	return v.catalog.mount(name).Source
 }
 

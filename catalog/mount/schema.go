@@ -22,7 +22,8 @@ type Schema struct {
 	Remote      connectors.Schema
 	Mount       *Mount
 
-	tables cell[*Listing]
+	tables  cell[*Listing]
+	details cell[*Details]
 }
 
 // Listing is a schema's tables at one moment. The nil Listing is empty.
@@ -54,6 +55,7 @@ func (m *Mount) newSchema(remote connectors.Schema, local string) *Schema {
 		s.Name = m.Name
 	}
 	s.tables = cell[*Listing]{mount: m, minAge: metadataAge, load: s.loadTables}
+	s.details = cell[*Details]{mount: m, minAge: metadataAge, load: s.loadDetails}
 	return s
 }
 

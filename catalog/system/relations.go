@@ -25,7 +25,16 @@ type builtins struct {
 	namespaces map[string]types.OID
 }
 
-const publicOID types.OID = 2200
+const (
+	publicOID types.OID = 2200
+	xidOID    types.OID = 28
+)
+
+// The system columns that tools read from the catalog's tables.
+var (
+	xminColumn     = plan.TableColumn{Name: "xmin", Type: xidOID.Type(), NotNull: true, Hidden: true}
+	tableOIDColumn = plan.TableColumn{Name: "tableoid", Type: types.ObjectID.Type(), NotNull: true, Hidden: true}
+)
 
 var builtin = sync.OnceValue(func() builtins {
 	b := builtins{byName: map[[2]string]*plan.Table{}, namespaces: map[string]types.OID{public: publicOID}}
@@ -36,6 +45,9 @@ var builtin = sync.OnceValue(func() builtins {
 			OID: types.OID(must(strconv.Atoi(line[3]))), Kind: plan.TableKind(line[4][0]),
 			Columns: plan.Map(strings.Fields(line[5]), parseColumn),
 		}
+		if table.Kind == plan.KindTable {
+			table.Columns = append(table.Columns, xminColumn, tableOIDColumn)
+		}
 		b.namespaces[schema] = types.OID(must(strconv.Atoi(line[1])))
 		b.tables, b.byName[[2]string{schema, name}] = append(b.tables, table), table
 	}
@@ -45,11 +57,14 @@ var builtin = sync.OnceValue(func() builtins {
 // Relation returns a system relation, or nil.
 func Relation(schema, name string) *plan.Table { return builtin().byName[[2]string{schema, name}] }
 
-// parseColumn reads name:type:modifier, which ends in ! for NOT NULL.
+// parseColumn reads name:type:modifier, which ends in ! for NOT NULL. A type that fedproxy lacks becomes text.
 func parseColumn(text string) plan.TableColumn {
 	text, notNull := strings.CutSuffix(text, "!")
 	parts := strings.Split(text, ":")
 	t := types.WithMod(types.OID(must(strconv.Atoi(parts[1]))), int32(must(strconv.Atoi(parts[2]))))
+	if !t.Supported() {
+		t = types.Text.Type()
+	}
 	return plan.TableColumn{Name: parts[0], RemoteName: parts[0], Type: t, NotNull: notNull}
 }
 
@@ -62,6 +77,3 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
-
-// QualifiedName spells a name with its schema.
-func QualifiedName(schema, name string) string { return schema + "." + name }

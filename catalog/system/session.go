@@ -30,9 +30,9 @@ type Session interface {
 	// SearchPath has the user's name in place of $user.
 	SearchPath() []string
 	Roles() *roles.Set
-	// Rows returns what the user may see of a relation of pg_catalog that shows
-	// live state, such as pg_settings or pg_stat_activity, or nil. Any goroutine
-	// may call it while a statement runs.
+	// Rows returns what the user may see of a relation that shows live state,
+	// such as pg_settings or pg_stat_activity, and nil for any other. Any
+	// goroutine may call it while a statement runs.
 	Rows(relation string) []Row
 }
 

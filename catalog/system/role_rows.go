@@ -1,0 +1,133 @@
+package system
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"fedproxy/catalog/roles"
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
+)
+
+// hiddenPassword stands for every password. No relation shows a verifier.
+var hiddenPassword = text("********")
+
+func forSuperusers(fill filler) filler {
+	return func(inv *inventory, add func(Row)) {
+		if inv.roles.IsSuperuser(inv.user) {
+			fill(inv, add)
+		}
+	}
+}
+
+func pgAuthid(inv *inventory, add func(Row)) {
+	for _, role := range inv.roles.All() {
+		add(roleRow(role))
+	}
+}
+
+func pgRoles(inv *inventory, add func(Row)) {
+	for _, role := range inv.roles.All() {
+		add(with(roleRow(role), Row{"rolconfig": roleSettings(role)}))
+	}
+}
+
+func roleRow(role *roles.Role) Row {
+	return Row{
+		"oid": oid(role.OID), "rolname": text(role.Name), "rolsuper": flag(role.Superuser), "rolinherit": flag(role.Inherit),
+		"rolcreaterole": no, "rolcreatedb": no, "rolcanlogin": flag(role.Login), "rolreplication": no, "rolbypassrls": no,
+		"rolconnlimit": number(role.ConnectionLimit), "rolpassword": hiddenPassword, "rolvaliduntil": validUntil(role),
+	}
+}
+
+func pgUser(inv *inventory, add func(Row)) {
+	for _, role := range inv.roles.All() {
+		if role.Login {
+			add(Row{
+				"usename": text(role.Name), "usesysid": oid(role.OID), "usecreatedb": no, "usesuper": flag(role.Superuser),
+				"userepl": no, "usebypassrls": no, "passwd": hiddenPassword, "valuntil": validUntil(role), "useconfig": roleSettings(role),
+			})
+		}
+	}
+}
+
+func validUntil(role *roles.Role) types.Value {
+	return when(!role.ValidUntil.IsZero(), types.NewInt(role.ValidUntil.UnixMicro()))
+}
+
+func roleSettings(role *roles.Role) types.Value {
+	return optionalList(plan.Map(slices.Sorted(maps.Keys(role.Settings)), func(name string) types.Value {
+		return text(name + "=" + role.Settings[name])
+	}))
+}
+
+func pgGroup(inv *inventory, add func(Row)) {
+	all := inv.roles.All()
+	for _, group := range all {
+		if !group.Login {
+			members := plan.Keep(all, func(r *roles.Role) bool { return slices.Contains(r.MemberOf, group.Name) })
+			list := types.NewList(plan.Map(members, func(r *roles.Role) types.Value { return oid(r.OID) }))
+			add(Row{"groname": text(group.Name), "grosysid": oid(group.OID), "grolist": list})
+		}
+	}
+}
+
+func pgAuthMembers(inv *inventory, add func(Row)) {
+	for _, member := range inv.roles.All() {
+		for _, group := range member.MemberOf {
+			add(Row{"roleid": oid(inv.roles.Role(group).OID), "member": oid(member.OID), "grantor": oid(ownerOID)})
+		}
+	}
+}
+
+func granteesOf(set *roles.Set) map[roles.Grant][]string {
+	grantees := map[roles.Grant][]string{}
+	for _, role := range append(set.All(), set.Everyone()) {
+		for _, grant := range role.Grants {
+			grantees[grant] = append(grantees[grant], role.Name)
+		}
+	}
+	return grantees
+}
+
+// acl lists the grants on a table, or on the schema if table is empty. It is NULL if there are none.
+func (inv *inventory) acl(schema, table string) types.Value {
+	grantees := inv.grantees[roles.Grant{Schema: schema, Table: table}]
+	if IsSchema(schema) {
+		grantees = []string{roles.Public}
+	}
+	if grantees == nil {
+		return types.Null
+	}
+	all, granted := either(table == "", schemaPrivileges, tablePrivilegeLetters), either(table == "", "U", "r")
+	items := []types.Value{aclItem(roles.Admin, all, roles.Admin)}
+	for _, grantee := range grantees {
+		if grantee != roles.Admin {
+			items = append(items, aclItem(grantee, granted, roles.Admin))
+		}
+	}
+	return types.NewList(items)
+}
+
+func tablePrivileges(inv *inventory, add func(Row)) {
+	superuser := inv.roles.IsSuperuser(inv.user)
+	for _, r := range inv.tables(plan.KindTable, plan.KindPartitionedTable, plan.KindView) {
+		grant := func(grantee string, letter rune, grantable bool) {
+			add(with(r.sqlName("table"), Row{
+				"grantor": owner, "grantee": text(grantee), "privilege_type": text(privilegeNames[letter]),
+				"is_grantable": yesOrNo(grantable), "with_hierarchy": yesOrNo(letter == 'r'),
+			}))
+		}
+		for _, letter := range either(superuser, tablePrivilegeLetters, "") {
+			grant(roles.Admin, letter, true)
+		}
+		for _, grantee := range inv.grantees[roles.Grant{Schema: r.namespace.name, Table: r.name}] {
+			if grantee == roles.Public {
+				grant(strings.ToUpper(grantee), 'r', false)
+			} else if inv.roles.IsMember(inv.user, grantee) {
+				grant(grantee, 'r', false)
+			}
+		}
+	}
+}
