@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"fedproxy/internal/testenv"
+)
+
+// The systems that can be timed.
+const (
+	fedproxy = "fedproxy"
+	trino    = "trino"
+	// direct is PostgreSQL with every table, and MySQL for the workloads that read it alone.
+	direct = "direct"
+)
+
+// system is a running system.
+type system struct {
+	// prepare turns a task into a query, and picks the client to send it.
+	prepare func(task) (client, string, error)
+	stop    func() error
+}
+
+var starters = map[string]func(*bench, context.Context) (system, error){
+	fedproxy: (*bench).startFedproxy,
+	trino:    (*bench).startTrino,
+	direct:   (*bench).startDirect,
+}
+
+func (b *bench) startFedproxy(ctx context.Context) (system, error) {
+	dir := filepath.Join(b.dir, fedproxy)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return system{}, err
+	}
+	proxy, err := testenv.StartProxy(ctx, dir, b.sources.flags()...)
+	if err != nil {
+		return system{}, err
+	}
+	c := &postgresClient{url: proxy.URL}
+	return system{
+		prepare: func(t task) (client, string, error) {
+			query, err := b.data.Qualify(t.query, t.inMySQL, postgresName, mysqlName)
+			return c, query, err
+		},
+		stop: func() error { return errors.Join(c.Close(), proxy.Stop()) },
+	}, nil
+}
+
+func (b *bench) startDirect(context.Context) (system, error) {
+	pool, err := testenv.MySQL.Open(b.sources.mysql.url)
+	postgres, mysql := &postgresClient{url: b.sources.postgres.url.String()}, sqlClient{pool}
+	return system{
+		prepare: func(t task) (client, string, error) {
+			if t.mysqlAlone {
+				return mysql, t.query, nil
+			}
+			return postgres, t.query, nil
+		},
+		stop: func() error { return errors.Join(postgres.Close(), mysql.Close()) },
+	}, err
+}
