@@ -36,30 +36,31 @@ func newInstance(dir string, options map[string]string) (*instance, error) {
 	}
 	in := &instance{spill: spill}
 	options["temp_directory"] = spill.path
-	options["autoinstall_known_extensions"] = "false"
-	options["autoload_known_extensions"] = "false"
-	if err := in.open(options); err != nil {
+	if in.db, err = openDatabase("", options); err != nil {
 		return nil, errors.Join(err, spill.remove())
 	}
 	return in, nil
 }
 
-func (in *instance) open(options map[string]string) error {
+// openDatabase opens a file, or a database in memory if path is empty. It loads no extensions.
+func openDatabase(path string, options map[string]string) (db duckdb.Database, err error) {
+	options["autoinstall_known_extensions"] = "false"
+	options["autoload_known_extensions"] = "false"
 	var config duckdb.Config
 	defer duckdb.DestroyConfig(&config)
 	if duckdb.CreateConfig(&config) != duckdb.StateSuccess {
-		return errors.New("the engine could not be configured")
+		return db, errors.New("the engine could not be configured")
 	}
 	for name, value := range options {
 		if duckdb.SetConfig(config, name, value) != duckdb.StateSuccess {
-			return fmt.Errorf("the engine refused the option %s = %s", name, value)
+			return db, fmt.Errorf("the engine refused the option %s = %s", name, value)
 		}
 	}
 	var message string
-	if duckdb.OpenExt("", &in.db, config, &message) != duckdb.StateSuccess {
-		return fmt.Errorf("starting the engine: %s", message)
+	if duckdb.OpenExt(path, &db, config, &message) != duckdb.StateSuccess {
+		return db, fmt.Errorf("starting the engine: %s", message)
 	}
-	return nil
+	return db, nil
 }
 
 var errRetired = errors.New("the engine is closed")

@@ -141,3 +141,13 @@ func (s *Set) reach(user string, inherited bool) []*Role {
 	}
 	return found
 }
+
+// FindGrant returns a grant that matches, whoever holds it.
+func (s *Set) FindGrant(matches func(Grant) bool) (Grant, bool) {
+	for _, role := range s.byName {
+		if i := slices.IndexFunc(role.Grants, matches); i >= 0 {
+			return role.Grants[i], true
+		}
+	}
+	return Grant{}, false
+}
