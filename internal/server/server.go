@@ -1,0 +1,170 @@
+// Package server puts fedproxy together: a Config comes in, and a running
+// server goes out. Starting one reaches no source, so any of them may be down.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
+
+	"fedproxy/catalog"
+	"fedproxy/catalog/roles"
+	"fedproxy/engine"
+	"fedproxy/internal/config"
+	"fedproxy/session"
+	"fedproxy/session/settings"
+	"fedproxy/spool"
+	"fedproxy/store"
+	"fedproxy/wire"
+	"fedproxy/workload"
+)
+
+// Server is a running fedproxy.
+type Server struct {
+	listener net.Listener
+	// closers undo the steps of Start.
+	closers []func() error
+}
+
+// Version returns the version of this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+// Start serves until ctx ends or Close is called. The caller calls Close either way.
+func Start(ctx context.Context, c config.Config, log *slog.Logger) (*Server, error) {
+	s := &Server{}
+	if err := s.start(ctx, c, log); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	log.Info("listening", "address", s.Addr().String(), "auth", c.Auth, "sources", len(c.Sources), "version", Version())
+	return s, nil
+}
+
+// Addr returns the address that the server listens on.
+func (s *Server) Addr() net.Addr { return s.listener.Addr() }
+
+// Close ends every connection and frees all that the server holds. It may be called twice.
+func (s *Server) Close() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
+	}
+	s.closers = nil
+	return err
+}
+
+func (s *Server) start(ctx context.Context, c config.Config, log *slog.Logger) (err error) {
+	shared := session.Config{Version: Version(), Log: log}
+	if shared.Settings, err = sessionDefaults(c); err != nil {
+		return err
+	}
+	if shared.Catalog, err = s.openCatalog(c); err != nil {
+		return err
+	}
+	if shared.Roles, err = s.openRoles(ctx, c, log); err != nil {
+		return fmt.Errorf("data folder %s: %w", c.DataDir, err)
+	}
+	if shared.Engine, shared.Spool, err = s.openEngine(c); err != nil {
+		return err
+	}
+	certificate, err := loadCertificate(c)
+	if err != nil {
+		return err
+	}
+	return s.serve(ctx, c.Listen, wire.NewServer(wire.Config{
+		Handler:         session.NewManager(shared),
+		Log:             log,
+		Trust:           c.Auth == config.AuthTrust,
+		Certificate:     &certificate,
+		RequireTLS:      c.RequireTLS,
+		MaxConnections:  c.MaxConnections,
+		LoginTimeout:    c.LoginTimeout.Duration,
+		MaxFailedLogins: c.MaxFailedLogins,
+	}))
+}
+
+// sessionDefaults validates c, and returns the settings that sessions start with.
+func sessionDefaults(c config.Config) (*settings.Values, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	texts := map[string]string{}
+	for name, text := range c.Settings {
+		texts[name] = text.Value
+	}
+	values, err := settings.Defaults().WithAll(texts)
+	if err != nil {
+		return nil, fmt.Errorf("settings: %w", err)
+	}
+	return values.WithFact(settings.MaxConnections, strconv.Itoa(c.MaxConnections)), nil
+}
+
+func (s *Server) openCatalog(c config.Config) (*catalog.Catalog, error) {
+	sources, err := s.openSources(c)
+	if err != nil {
+		return nil, err
+	}
+	names := catalog.New(sources)
+	s.closers = append(s.closers, func() error {
+		names.Close()
+		return nil
+	})
+	return names, nil
+}
+
+func (s *Server) openRoles(ctx context.Context, c config.Config, log *slog.Logger) (*roles.Registry, error) {
+	own, err := store.Open(ctx, c.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, own.Close)
+	registry, err := roles.Open(ctx, own)
+	if err != nil {
+		return nil, err
+	}
+	return registry, setAdminPassword(ctx, c, registry, log)
+}
+
+func (s *Server) openEngine(c config.Config) (_ *engine.Engine, _ *spool.Spool, err error) {
+	limit := c.MemoryLimit.Bytes
+	if limit == 0 {
+		if limit, err = workload.DefaultMemoryLimit(); err != nil {
+			return nil, nil, err
+		}
+	}
+	budget, dir := workload.NewBudget(limit), filepath.Join(c.DataDir, "spill")
+	local, err := engine.Open(engine.Config{Memory: budget, Dir: dir})
+	if err != nil {
+		return nil, nil, err
+	}
+	s.closers = append(s.closers, local.Close)
+	buffers, err := spool.New(spool.Config{Memory: budget, Dir: dir})
+	return local, buffers, err
+}
+
+func (s *Server) serve(ctx context.Context, address string, protocol *wire.Server) (err error) {
+	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		protocol.Serve(ctx, s.listener)
+	}()
+	s.closers = append(s.closers, func() error {
+		stop()
+		<-stopped
+		return nil
+	})
+	return nil
+}
