@@ -161,7 +161,7 @@ func (p *arrayParser) level(depth int) error {
 			return err
 		}
 	}
-	if known := p.Dims[depth].Length; known != unmeasured && known != length {
+	if known := p.Dims[depth].Length; known != unmeasured && known != length || depth > 0 && length == 0 {
 		return p.malformed(raggedDetail)
 	}
 	p.Dims[depth].Length = length

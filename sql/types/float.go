@@ -32,10 +32,13 @@ func shapeOf(t Type) floatShape {
 
 func (floatCodec) parse(t Type, text string, _ *Format) (Value, error) {
 	number := ascii.ToLower(ascii.TrimSpace(text))
-	_, unsigned := ascii.CutSign(number)
+	negative, unsigned := ascii.CutSign(number)
 	exponentMark := "e"
 	switch {
 	case unsigned == "nan":
+		if negative {
+			return NewFloat(math.Copysign(math.NaN(), -1)), nil
+		}
 		return NewFloat(math.NaN()), nil
 	case strings.HasPrefix(unsigned, "0x"):
 		if exponentMark = "p"; !strings.Contains(number, "p") {
@@ -107,7 +110,7 @@ func (floatCodec) appendBinary(buf []byte, t Type, v Value) []byte {
 	// Go's NaN has a payload that C's has not.
 	const plainNaN = 0x7ff8 << 48
 	if math.IsNaN(v.Float()) {
-		v = NewInt(plainNaN)
+		v = NewInt(v.bits&math.MinInt64 | plainNaN)
 	}
 	if t.OID == Float4 {
 		return appendInt(buf, int64(math.Float32bits(float32(v.Float()))), 4)

@@ -20,6 +20,7 @@ const (
 	seenSecond
 	seenZone
 	seenSummer
+	seenChangingZone
 	seenMeridiem
 	seenEra
 	seenWeekday
@@ -111,10 +112,13 @@ func (l *literal) readClock(s string) (err error) {
 }
 
 func (l *literal) takeClockLabel() error {
-	if l.label != 0 && l.label != unitClock && !l.timeOnly {
+	switch {
+	case l.timeOnly:
+	case l.label != 0 && l.label != unitClock:
 		return errFormat
+	default:
+		l.label = 0
 	}
-	l.label = 0
 	return nil
 }
 
@@ -128,13 +132,13 @@ func (l *literal) readDateShape(i int) error {
 	switch {
 	case isDate:
 		return l.readDate(s)
-	case l.label == UnitJulian:
+	case l.label == UnitJulian && !l.timeOnly:
 		digits, offset := ascii.CutDigits(s)
 		if err := l.readOffset(offset); err != nil {
 			return err
 		}
 		return l.readLabelled(digits + ".")
-	case l.label == 0 && !ascii.IsDigit(s[0]):
+	case (l.label == 0 || l.timeOnly) && !ascii.IsDigit(s[0]):
 		return l.readZoneName(s, errUnknownZone(s))
 	}
 	minus := strings.IndexByte(s, '-')

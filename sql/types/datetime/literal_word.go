@@ -48,7 +48,10 @@ func (l *literal) readWord(i int) error {
 	word := l.tokens[i].text
 	if a, ok := abbreviations()[word]; ok {
 		l.region = a.region(word)
-		if a.summer && a.zone == "" {
+		switch {
+		case a.zone != "":
+			return l.note(seenZone | seenChangingZone)
+		case a.summer:
 			return l.note(seenZone | seenSummer)
 		}
 		return l.note(seenZone)

@@ -31,15 +31,16 @@ func parseText(buf *groupBuffer, text string) (parts, error) {
 	}
 	exponent := 0
 	if s != "" {
-		sign, digits := ascii.CutSign(ascii.TrimSpace(s[1:]))
-		if s[0]|0x20 != 'e' || !ascii.IsDigits(digits) {
-			return parts{}, errSyntax(text)
-		}
-		var err error
-		if exponent, err = strconv.Atoi(digits); err != nil || exponent >= math.MaxInt32/2 {
+		sign, unsigned := ascii.CutSign(ascii.SkipSpace(s[1:]))
+		digits, rest := ascii.CutDigits(unsigned)
+		// Atoi gives the largest int for too many digits.
+		exponent, _ = strconv.Atoi(digits)
+		switch marked := s[0]|0x20 == 'e'; {
+		case marked && exponent >= math.MaxInt32/2:
 			return parts{}, ErrOverflow
-		}
-		if sign {
+		case !marked || digits == "" || rest != "":
+			return parts{}, errSyntax(text)
+		case sign:
 			exponent = -exponent
 		}
 	}
