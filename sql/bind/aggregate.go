@@ -33,10 +33,15 @@ func (b *binder) aggregateCall(f *pg.FuncCall, call *plan.Call, filter plan.Expr
 	if err := bindOrder(f, &added); err != nil {
 		return nil, err
 	}
+	var directUses []use
+	if f.AggWithinGroup {
+		directUses = slices.Clone(b.uses[mark:])
+	}
 	owner, err := b.useAggregate(mark, f.Location, "aggregate functions")
 	if err != nil {
 		return nil, err
 	}
+	owner.directUses = append(owner.directUses, directUses...)
 	if i := slices.IndexFunc(owner.aggregates, added.ComputesSameAs); i >= 0 && !plan.IsVolatile(call) {
 		return owner.aggregates[i].Col, nil
 	}
@@ -50,10 +55,12 @@ func (b *binder) aggregateOrder(f *pg.FuncCall, call *plan.AggregateCall) (err e
 		return err
 	}
 	for i, key := range call.OrderBy {
-		if plan.IndexOf(call.Args, key.Expr) < 0 {
+		arg := slices.IndexFunc(call.Args, func(arg plan.Expr) bool { return plan.Equal(asWritten(arg), key.Expr) })
+		if arg < 0 {
 			return b.errorAt(start(f.AggOrder[i]), pgerr.InvalidColumnReference,
 				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 		}
+		call.OrderBy[i].Expr = copyOf(call.Args[arg])
 	}
 	for i, n := range f.Args {
 		if call.Args[i], err = b.settle(operand{call.Args[i], n}); err != nil {
@@ -64,6 +71,14 @@ func (b *binder) aggregateOrder(f *pg.FuncCall, call *plan.AggregateCall) (err e
 		}
 	}
 	return nil
+}
+
+// asWritten returns an argument without the cast that its function asked for.
+func asWritten(e plan.Expr) plan.Expr {
+	if cast, ok := e.(*plan.Cast); ok && !cast.Explicit {
+		return cast.Arg
+	}
+	return e
 }
 
 // withinGroup moves the aggregated arguments of an ordered-set aggregate to its sort keys.

@@ -48,6 +48,8 @@ type binder struct {
 	untyped map[*plan.Param]int32
 	// level is the innermost query that is being bound.
 	level *level
+	// tables are those named so far.
+	tables []*plan.Table
 	// uses lists, in order, what the expressions bound so far refer to.
 	uses []use
 	// fields describes the record-typed expressions whose fields are known.
@@ -116,6 +118,14 @@ func Argument(ctx context.Context, stmt parse.Statement, node *pg.Node, to types
 		return nil, err
 	}
 	return inlineShared(e)
+}
+
+// checkLength bounds a list whose every element makes the plan one level deeper.
+func checkLength(list []*pg.Node, clause string) error {
+	if len(list) > parse.MaxDepth {
+		return pgerr.New(pgerr.StatementTooComplex, "%s can have at most %d entries", clause, parse.MaxDepth)
+	}
+	return nil
 }
 
 // errorAt formats an error that points at a location of the statement.

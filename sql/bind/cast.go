@@ -23,20 +23,24 @@ var standardDomains = map[string]types.Type{
 
 // TypeName returns the type that a part of stmt names.
 func TypeName(stmt parse.Statement, name *pg.TypeName) (types.Type, error) {
-	t, err := namedType(name)
+	return (&binder{stmt: stmt}).typeName(name)
+}
+
+func (b *binder) typeName(name *pg.TypeName) (types.Type, error) {
+	t, err := b.namedType(name)
 	if err != nil {
-		return t, pgerr.From(err).WithPosition(stmt.Position(name.Location))
+		return t, b.locate(name.Location, err)
 	}
 	if name.ArrayBounds != nil {
 		t = t.ArrayOf()
 	}
 	if !t.Supported() {
-		return t, pgerr.Unsupported("type %s", lastWord(name.Names)).WithPosition(stmt.Position(name.Location))
+		return t, b.unsupported(name.Location, "type %s", lastWord(name.Names))
 	}
 	return t, nil
 }
 
-func namedType(name *pg.TypeName) (types.Type, error) {
+func (b *binder) namedType(name *pg.TypeName) (types.Type, error) {
 	parts := words(name.Names)
 	last, isBuiltin := builtinName(name.Names)
 	if domain, ok := standardDomains[last]; ok && parts[0] == "information_schema" {
@@ -44,13 +48,30 @@ func namedType(name *pg.TypeName) (types.Type, error) {
 	}
 	oid, ok := types.ByName(last)
 	if !ok || !isBuiltin {
-		return types.Type{}, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, strings.Join(parts, "."))
+		return b.enumType(parts)
 	}
 	mods, err := each(name.Typmods, typeModifier)
 	if err != nil {
 		return types.Type{}, err
 	}
 	return types.WithModifiers(oid, mods)
+}
+
+// enumType finds an enum among the columns of the tables that the statement has named so far.
+func (b *binder) enumType(parts []string) (types.Type, error) {
+	name, qualifier := parts[len(parts)-1], parts[:len(parts)-1]
+	for _, table := range b.tables {
+		for _, c := range table.Columns {
+			enum := c.Type.Enum
+			if enum == nil || enum.Name != name {
+				continue
+			}
+			if len(qualifier) == 0 || enum.RemoteSchema == table.RemoteSchema && isSchemaOf(table, qualifier) {
+				return enum.Type(), nil
+			}
+		}
+	}
+	return types.Type{}, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, strings.Join(parts, "."))
 }
 
 func typeModifier(n *pg.Node) (int32, error) {
@@ -67,7 +88,7 @@ func typeModifier(n *pg.Node) (int32, error) {
 }
 
 func (b *binder) typeCast(c *pg.TypeCast) (plan.Expr, error) {
-	to, err := TypeName(b.stmt, c.TypeName)
+	to, err := b.typeName(c.TypeName)
 	if err != nil {
 		return nil, err
 	}

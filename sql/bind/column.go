@@ -126,17 +126,14 @@ func (b *binder) findItem(parts []string, at int32) (found, error) {
 }
 
 func (it *item) answersTo(parts []string) bool {
-	switch {
-	case parts[len(parts)-1] != it.name:
-		return false
-	case len(parts) == 1:
-		return true
-	case it.table == nil || it.aliased || len(parts) > 3:
-		return false
-	case len(parts) == 2 || parts[0] == database:
-		return parts[len(parts)-2] == it.table.Schema
-	}
-	return parts[0] == it.table.Source && parts[1] == it.table.RemoteSchema
+	name, qualifier := parts[len(parts)-1], parts[:len(parts)-1]
+	return name == it.name && (len(qualifier) == 0 || it.table != nil && !it.aliased && isSchemaOf(it.table, qualifier))
+}
+
+// isSchemaOf reports whether a qualifier is one of the ways to write a table's schema.
+func isSchemaOf(table *plan.Table, qualifier []string) bool {
+	return slices.Equal(qualifier, []string{table.Schema}) || slices.Equal(qualifier, []string{database, table.Schema}) ||
+		slices.Equal(qualifier, []string{table.Source, table.RemoteSchema})
 }
 
 func (b *binder) requireItem(parts []string, at int32) (found, error) {

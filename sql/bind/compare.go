@@ -122,6 +122,8 @@ func (b *binder) compareRows(symbol string, left, right []operand, at int32) (pl
 	}
 	op, isComparison := comparisons[symbol]
 	switch {
+	case len(results) == 0:
+		return nil, b.errorAt(at, pgerr.FeatureNotSupported, "cannot compare rows of zero length")
 	case len(results) == 1 || isComparison && op == plan.Eq:
 		return plan.AllOf(results...), nil
 	case isComparison && op == plan.Ne:

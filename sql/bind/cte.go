@@ -53,6 +53,9 @@ func (b *binder) with(clause *pg.WithClause) error {
 	if clause == nil {
 		return nil
 	}
+	if err := checkLength(clause.Ctes, "WITH"); err != nil {
+		return err
+	}
 	l, all := b.level, map[string]*cte{}
 	for _, n := range clause.Ctes {
 		syntax := n.GetCommonTableExpr()

@@ -82,8 +82,20 @@ func (b *binder) frameBound(w *window, options int32, offset *pg.Node) (bound pl
 	if bound.Offset, err = b.assign(o, typ, unit); err != nil {
 		return bound, err
 	}
-	bound.Offset = b.evaluatedOnce(bound.Offset)
+	if plan.IsVolatile(bound.Offset) {
+		return bound, b.unsupported(o.at(), "a volatile frame offset")
+	}
 	return bound, nil
+}
+
+// copyFrame returns a frame whose offsets have subqueries of their own.
+func copyFrame(f plan.Frame) plan.Frame {
+	for _, bound := range []*plan.FrameBound{&f.Start, &f.End} {
+		if bound.Offset != nil {
+			bound.Offset = copyOf(bound.Offset)
+		}
+	}
+	return f
 }
 
 // rangeOffsets lists, for each type of sort key, the types that its distances may have.

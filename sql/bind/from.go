@@ -30,6 +30,9 @@ func (b *binder) from(list []*pg.Node) (plan.Node, error) {
 	if len(list) == 0 {
 		return plan.OneRow(), nil
 	}
+	if err := checkLength(list, "FROM"); err != nil {
+		return nil, err
+	}
 	l := b.level
 	var all source
 	for i, n := range list {
@@ -97,6 +100,7 @@ func (b *binder) namedSource(r *pg.RangeVar) (source, error) {
 	if !r.Inh {
 		return source{}, b.unsupported(r.Location, "ONLY")
 	}
+	b.tables = append(b.tables, table)
 	read := b.scan
 	if table.Definition != "" {
 		read = b.view

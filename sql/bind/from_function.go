@@ -81,7 +81,7 @@ func (b *binder) tableFunction(f tableFunction) (tableFunction, error) {
 // withDefinitions specializes a function such as json_to_record to its column definition list.
 func (b *binder) withDefinitions(f tableFunction) (tableFunction, error) {
 	fields, err := each(f.definitions, func(n *pg.Node) (field, error) {
-		t, err := TypeName(b.stmt, n.GetColumnDef().TypeName)
+		t, err := b.typeName(n.GetColumnDef().TypeName)
 		return field{Name: n.GetColumnDef().Colname, Type: t.Wide()}, err
 	})
 	if err != nil {

@@ -34,6 +34,7 @@ func (b *binder) planGrouping(s *selection, g *grouping) error {
 		r.uses = t.uses
 		t.expr = r.regroup(t.expr)
 	}
+	r.checkDirectArgs()
 	r.uses = b.uses
 	if windows, ok := (&plan.Window{Calls: l.windows}).MapExprs(r.regroup).(*plan.Window); ok {
 		l.windows = windows.Calls
@@ -66,6 +67,22 @@ func (r *regrouper) buildAggregate(input plan.Node) error {
 		r.node.Groupings = append(r.node.Groupings, plan.Grouping{Col: call.col, Groups: indexes})
 	}
 	return nil
+}
+
+// checkDirectArgs requires that the direct arguments of ordered-set aggregates are the same throughout a group.
+func (r *regrouper) checkDirectArgs() {
+	r.uses = r.b.level.directUses
+	for _, call := range r.node.Calls {
+		if !call.WithinGroup {
+			continue
+		}
+		for _, arg := range call.Args {
+			r.regroup(arg)
+		}
+		if r.err == nil && len(r.g.sets) > 1 && r.input.HasAny(plan.References(call.Args...)) {
+			r.err = pgerr.Unsupported("a column as the direct argument of %s with grouping sets", call.Func.Name)
+		}
+	}
 }
 
 func (r *regrouper) addGroup(key plan.Expr) {

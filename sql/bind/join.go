@@ -9,6 +9,9 @@ import (
 	"fedproxy/sql/plan"
 )
 
+// maxJoinColumns is PostgreSQL's limit.
+const maxJoinColumns = 32767
+
 // newJoin returns a cross join, whose condition the caller may still set.
 func newJoin(kind plan.JoinKind, left, right source) *plan.Join {
 	join := &plan.Join{Kind: kind, Left: left.node, Right: right.node, On: plan.True}
@@ -110,6 +113,9 @@ func (b *binder) joinCondition(n *pg.Node, sides []entry) (plan.Expr, error) {
 // joinSource gives a join its scope: bare names go through the join's own
 // columns, and an alias hides the items within.
 func (b *binder) joinSource(j *pg.JoinExpr, node plan.Node, within []entry, m merging) (source, error) {
+	if len(m.shared)+len(m.rest) > maxJoinColumns {
+		return source{}, pgerr.New(pgerr.ProgramLimitExceeded, "joins can have at most %d columns", maxJoinColumns)
+	}
 	whole, err := b.addItem(&item{columns: slices.Concat(m.shared, m.rest), isJoin: true}, j.Alias)
 	if err != nil || j.Alias != nil {
 		return source{node: node, entries: whole}, err

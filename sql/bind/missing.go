@@ -70,9 +70,6 @@ func nearestColumns(items []*item, name string) (nearest []ownedColumn, distance
 	const mostEdits = 3
 	distance = min(mostEdits, len(name)/2)
 	for _, it := range items {
-		if it.name == "" {
-			continue
-		}
 		for _, c := range it.columns {
 			d := editDistance([]rune(name), []rune(c.name))
 			if d < distance {

@@ -30,6 +30,8 @@ type level struct {
 	bindingCTE *cte
 
 	aggregates []plan.AggregateCall
+	// directUses are the uses within ordered-set aggregates, to place an error by.
+	directUses []use
 	groupings  []groupingCall
 	windows    []plan.WindowCall
 	// windowClause is the WINDOW clause, and namedWindows those of it that are bound.
@@ -175,7 +177,9 @@ func (b *binder) addItem(it *item, alias *pg.Alias) ([]entry, error) {
 			it.columns[i].name = name
 		}
 	}
-	b.level.items = append(b.level.items, it)
+	if it.name != "" {
+		b.level.items = append(b.level.items, it)
+	}
 	return []entry{{item: it, byName: it.name != "", byColumn: true}}, nil
 }
 

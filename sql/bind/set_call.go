@@ -3,6 +3,7 @@ package bind
 import (
 	"slices"
 
+	"fedproxy/sql/functions"
 	"fedproxy/sql/plan"
 )
 
@@ -47,7 +48,7 @@ type expander struct {
 func (x *expander) takeInnermost(e plan.Expr) plan.Expr {
 	call, ok := e.(*plan.Call)
 	if !ok || !call.Func.ReturnsSet || slices.ContainsFunc(call.Args, containsSetCall) {
-		return plan.MapOperands(e, x.takeInnermost)
+		return fieldInPlace(plan.MapOperands(e, x.takeInnermost))
 	}
 	if i := slices.Index(x.calls, e); i >= 0 {
 		return x.values[i]
@@ -63,6 +64,16 @@ func (x *expander) takeInnermost(e plan.Expr) plan.Expr {
 	x.node.Calls = append(x.node.Calls, set)
 	x.calls, x.values = append(x.calls, e), append(x.values, value)
 	return value
+}
+
+// fieldInPlace turns a field of a call's row into the call's column.
+func fieldInPlace(e plan.Expr) plan.Expr {
+	if call, ok := e.(*plan.Call); ok && call.Func == functions.Field {
+		if number, ok := call.Args[1].(*plan.Const); ok && rowColumns(call.Args[0]) != nil {
+			return rowColumns(call.Args[0])[number.Value.Int()-1].expr
+		}
+	}
+	return e
 }
 
 // newSetCall gives a call a column for each output, or one of that name if it has none.

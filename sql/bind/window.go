@@ -123,7 +123,7 @@ func (b *binder) windowCall(syntax *pg.FuncCall, call *plan.Call, filter plan.Ex
 	b.uses = append(b.uses, use{kind: usesWindow, level: l, at: syntax.Location})
 	added := plan.WindowCall{
 		Col: &plan.Column{Name: call.Func.Name, Type: call.Type}, Func: call.Func, Args: call.Args,
-		Filter: filter, Partition: w.partition, OrderBy: w.order, Frame: w.frame,
+		Filter: filter, Partition: w.partition, OrderBy: w.order, Frame: copyFrame(w.frame),
 	}
 	for _, earlier := range l.windows {
 		if sameWindowCall(earlier, added) && !plan.IsVolatile(call) {

@@ -93,3 +93,16 @@ select coalesce(unnest(arr), 1) from t
 select sum(unnest(arr)) from t
 select unnest(arr) = 1 and ok from t
 select 1 limit generate_series(1, 2)
+select 'pg_class'::name::text, 1::oid, '1 2'::int2vector, ('1 2'::int2vector)[0], ('1 2'::oidvector)[0:1], 1 = any ('1 2'::int2vector), 1::oid in (1, 2), 1::oid = 1, 'a'::"char" in ('a', 'b'), nm in ('a', 'b'), nm like 'a' from t
+select (information_schema._pg_expandarray(arr)).n, information_schema._pg_expandarray(arr) from t
+select - 2147483648, -(2147483648), - 1.5, + 1, 1e-2, .5, 5., 00012, 1e400
+select 1e999999999
+select interval '1 2' day to hour, '1'::interval minute, timestamp(0) '2020-01-01', char 'abc', varchar(2) 'abc', n'a', time with time zone '1:00+2'
+select txt is normalized, normalize(txt), substring(txt similar 'a' escape '#'), substring(txt for 2), collation for (txt) from t
+select array[1] = array[1.5]
+select row(1) = null, row() is null, array[1] is null, t = t, (a, s)::text from t
+select row() = row()
+select a = all (array[]::int[]), a = any (array[[1], [2]]), v = any (array['a']::varchar[]), c = any ('{a,b}'), n = any ('{1.5,2}'), a = any ('{1,2}'::bigint[]) from t
+select (array[1, 2])[1], ('{1}'::int[])[1], (select arr)[1], (select row(1, 2)) is null from t
+select '{1}'[1]
+select other.lower('a')

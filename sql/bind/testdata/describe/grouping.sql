@@ -114,3 +114,16 @@ select a from t limit a
 select a from t limit 'x'::text
 select a from t limit count(*)
 select (select 1 limit t.a) from t
+select percentile_cont(f) within group (order by a) from t
+select rank(a) within group (order by s) from t group by a
+select array_agg(distinct v order by v), string_agg(distinct v, ',' order by v), string_agg(distinct v::text, ',' order by v::text) from t
+select string_agg(distinct v, ',' order by v::text) from t
+select distinct v::text from t order by v
+select v::text, lower(v) from t group by v
+select v from t group by v::text
+select a between 1 and 2, nullif(a, 1), case a when 1 then 2 end, ok is true from t group by a between 1 and 2, nullif(a, 1), case a when 1 then 2 end, ok is true
+select sum(a) from t order by sum(a) + max(s), count(*)
+select a from t order by count(*)
+select count(*) over (), a from t group by a having min(s) > 0
+select mode() within group (order by j) from t
+select min('a'), max(null), count(null), array_agg(row(a, v)), json_agg(t), sum(1.5), avg(s), bit_or(a) from t
