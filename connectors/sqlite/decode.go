@@ -1,0 +1,142 @@
+package sqlite
+
+import (
+	"database/sql/driver"
+	"math"
+	"strconv"
+	"time"
+	"unsafe"
+
+	"fedproxy/connectors"
+	"fedproxy/spool/batch"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/types"
+)
+
+// A decoder appends a field that is not NULL: an int64, a float64, a string or bytes.
+type decoder func(c *batch.ColumnBuilder, field driver.Value) error
+
+func decoderOf(t types.Type) decoder {
+	switch t.OID {
+	case types.Int2, types.Int4, types.Int8:
+		return decodeInteger
+	case types.Bool:
+		return decodeBool
+	case types.Float4, types.Float8:
+		return decodeFloat
+	case types.Numeric:
+		return decodeNumeric
+	case types.Date:
+		return decodeDate
+	case types.Time, types.Timestamp, types.Timestamptz:
+		return decodeTime
+	case types.Text, types.Varchar, types.Bpchar:
+		return func(c *batch.ColumnBuilder, field driver.Value) error {
+			return connectors.AppendText(c, asBytes(field))
+		}
+	case types.Bytea:
+		return decodeBytes
+	default:
+		return decodeParsed
+	}
+}
+
+func asText(field driver.Value) string {
+	switch v := field.(type) {
+	case string:
+		return v
+	case []byte:
+		return string(v)
+	case int64:
+		return strconv.FormatInt(v, 10)
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	default:
+		return ""
+	}
+}
+
+// asBytes returns asText, which the caller must not change.
+func asBytes(field driver.Value) []byte {
+	text := asText(field)
+	return unsafe.Slice(unsafe.StringData(text), len(text))
+}
+
+func misfit(c *batch.ColumnBuilder, field driver.Value) error {
+	return pgerr.New(pgerr.InvalidTextRepresentation, "invalid value %.60q for type %s", asText(field), c.Type())
+}
+
+func decodeBytes(c *batch.ColumnBuilder, field driver.Value) error {
+	c.AppendBytes(asBytes(field))
+	return nil
+}
+
+func decodeParsed(c *batch.ColumnBuilder, field driver.Value) error {
+	return connectors.AppendParsed(c, asText(field))
+}
+
+// decodeInteger also meets the overflows of SQLite's arithmetic, which turn into floats.
+func decodeInteger(c *batch.ColumnBuilder, field driver.Value) error {
+	n, isInteger := field.(int64)
+	f, _ := field.(float64)
+	unused := 64 - 8*c.Type().Layout().Width()
+	switch {
+	case math.Abs(f) >= math.MaxInt64, n<<unused>>unused != n:
+		return pgerr.New(pgerr.NumericValueOutOfRange, "%s out of range", c.Type())
+	case !isInteger:
+		return misfit(c, field)
+	}
+	return c.AppendValue(types.NewInt(n))
+}
+
+func decodeBool(c *batch.ColumnBuilder, field driver.Value) error {
+	if n, ok := field.(int64); ok && (n == 0 || n == 1) {
+		c.AppendBool(n == 1)
+		return nil
+	}
+	return decodeParsed(c, field)
+}
+
+func decodeFloat(c *batch.ColumnBuilder, field driver.Value) error {
+	if f, ok := field.(float64); ok {
+		return c.AppendValue(types.NewFloat(f))
+	}
+	return decodeParsed(c, field)
+}
+
+// decodeNumeric takes a float for the shortest decimal that gives it, and rounds
+// that to the declared scale, as PostgreSQL would on storing it.
+func decodeNumeric(c *batch.ColumnBuilder, field driver.Value) error {
+	const exactDigits = 15
+	f, ok := field.(float64)
+	if n, isInteger := field.(int64); isInteger {
+		f, ok = float64(n), true
+	}
+	if digits := c.Type().Digits; ok && c.Type().IsNarrow() && digits.Scale <= exactDigits {
+		factor := math.Pow10(int(digits.Scale))
+		if units := math.Round(f * factor); units/factor == f && math.Abs(units) < math.Pow10(min(int(digits.Precision), exactDigits)) {
+			c.AppendScaled(types.Int128{Lo: uint64(int64(units)), Hi: int64(units) >> 63})
+			return nil
+		}
+	}
+	return decodeParsed(c, field)
+}
+
+// decodeDate takes only the form whose text sorts as its dates do, since SQLite may have compared it.
+func decodeDate(c *batch.ColumnBuilder, field driver.Value) error {
+	const secondsPerDay = 24 * 60 * 60
+	day, err := time.Parse(time.DateOnly, asText(field))
+	if err != nil || day.Year() == 0 {
+		return misfit(c, field)
+	}
+	c.AppendInt32(int32(day.Unix() / secondsPerDay))
+	return nil
+}
+
+// decodeTime refuses numbers, whose unit and epoch are not declared, and words such as 'now'.
+func decodeTime(c *batch.ColumnBuilder, field driver.Value) error {
+	if text, _ := field.(string); text == "" || text[0] < '0' || text[0] > '9' {
+		return misfit(c, field)
+	}
+	return decodeParsed(c, field)
+}
