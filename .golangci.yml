@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  allow-serial-runners: true
+
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -21,6 +22,9 @@ type Dataset struct {
 	Scale   float64
 	Tables  []tpc.Table
 	Queries []string
+
+	// generating makes loads that run side by side share one set of files.
+	generating sync.Mutex
 }
 
 // Describe returns a suite's tables and queries. It generates no rows.
@@ -44,7 +48,9 @@ var indexes = map[string][]string{
 // Load creates, fills, indexes and analyzes all tables in a database's current
 // schema. The rows are generated once into a folder within cache.
 func (d *Dataset) Load(ctx context.Context, kind testenv.Kind, pool *sql.DB, cache string) error {
+	d.generating.Lock()
 	dir, err := tpc.Files(ctx, d.Suite, d.Scale, cache)
+	d.generating.Unlock()
 	if err != nil {
 		return err
 	}
