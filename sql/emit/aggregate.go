@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
 )
 
 // aggregation is a call of an aggregate or, with an OVER clause, of a window function.
@@ -34,7 +35,10 @@ func (g *generator) aggregate(n *plan.Aggregate) *block {
 		results = append(results, g.groupValue(groups[i], item.Col, keys[i], n.Sets != nil))
 	}
 	for _, grouping := range n.Groupings {
-		results = append(results, g.summary(func() term { return call("GROUPING", pick(keys, grouping.Groups)...) }))
+		results = append(results, g.summary(func() term {
+			bits := call("GROUPING", pick(keys, grouping.Groups)...)
+			return g.dialect.convert(g, bits, types.Int8.Type(), grouping.Col.Type)
+		}))
 	}
 	cols := n.Columns()
 	cols = slices.Concat(cols[len(groups):][:len(calls)], cols[:len(groups)], cols[len(groups)+len(calls):])

@@ -22,7 +22,7 @@ type Dialect interface {
 	expr(g *generator, e plan.Expr, u usage) term
 	// conjunction joins conditions of which only the truth matters.
 	conjunction(conds []term) term
-	// convert changes how a value is held, between types of one OID.
+	// convert changes how a value is held, between types that both have it.
 	convert(g *generator, t term, from, to types.Type) term
 	// key gives a term that compares as PostgreSQL compares t.
 	key(g *generator, t term, typ types.Type, p purpose) term
