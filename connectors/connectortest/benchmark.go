@@ -23,12 +23,13 @@ func Benchmark(b *testing.B, h Harness) {
 		})
 	}
 	f.Create(table)
-	f.Statistics("sales")
+	sales := f.Scan("sales")
+	sales.Table.Stats = f.Statistics("sales")
 	for _, c := range []struct {
 		name string
 		node plan.Node
 		rows int
-	}{{"four columns", f.Scan("sales"), rows}, {"one row", f.loadOne(), 1}} {
+	}{{"four columns", sales, rows}, {"two numbers", only(sales, sales.Cols[:2]...), rows}, {"one row", f.loadOne(), 1}} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

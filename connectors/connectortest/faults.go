@@ -89,6 +89,28 @@ func testOutage(f *Fixture) {
 	f.Gives(one, "1")
 }
 
+func testSilence(f *Fixture) {
+	listener := f.listen()
+	u, err := url.Parse(f.URL)
+	f.Check(err)
+	u.Host, u.RawQuery = listener.Addr().String(), f.Server.Impatient
+	f.Reopen(u.String(), 0)
+	_, err = f.Source.Schemas(f.Context())
+	f.Fails(err, pgerr.SQLClientUnableToEstablishSqlconnection, "did not answer")
+	f.Check(listener.Close())
+}
+
+func testCap(f *Fixture) {
+	const limit = 2
+	one, line := f.loadOne(), f.newLine()
+	f.Reopen(line.url, limit)
+	f.fetchTogether(one)
+	snapshot, _ := f.Begin(connectors.SnapshotOptions{})
+	f.readTogether(snapshot, one, "1")
+	// A driver may first try a connection with TLS, but that one carries no statement.
+	f.Eventually("no more connections than the cap are open", func() bool { return line.open.Load() <= limit })
+}
+
 func testPasswords(f *Fixture) {
 	u, err := url.Parse(f.URL)
 	f.Check(err)

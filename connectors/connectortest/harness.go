@@ -40,6 +40,8 @@ type Database struct {
 type Server struct {
 	// Sleep is an expression that takes a minute.
 	Sleep string
+	// Impatient is the URL parameter that gives up on connecting after a second.
+	Impatient string
 	// Running counts the statements that the server is running on the view named slow.
 	Running func() int
 	// Kill ends the connections that fedproxy has to the database.
@@ -101,6 +103,8 @@ func Run(t *testing.T, h Harness) {
 		{"cancel at the source", hasServer, testCancelAtSource},
 		{"killed connections", hasServer, testKilled},
 		{"outage", hasServer, testOutage},
+		{"silent server", hasServer, testSilence},
+		{"cap", hasServer, testCap},
 		{"passwords", hasServer, testPasswords},
 	}
 	for _, test := range tests {

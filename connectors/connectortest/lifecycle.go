@@ -21,7 +21,9 @@ func (f *Fixture) endless() *plan.Scan {
 	}
 	f.loadNumbers("factor", 10_000, 10)
 	f.Exec("CREATE VIEW endless AS SELECT a.id, b.filler FROM factor a, factor b")
-	return f.Scan("endless")
+	scan := f.Scan("endless")
+	scan.Table.Stats = &plan.Statistics{Rows: 1e8}
+	return scan
 }
 
 func (f *Fixture) loadOne() *plan.Scan {
@@ -73,11 +75,16 @@ func testPoolOfOne(f *Fixture) {
 	f.readTogether(snapshot, one, "1")
 	f.Equal("rows, asked while a snapshot is held", f.Statistics("one").Rows, 1.0)
 	end()
+	f.fetchTogether(one)
+}
 
+// fetchTogether runs fetches of n side by side, each on a snapshot of its own.
+func (f *Fixture) fetchTogether(n plan.Node) {
+	f.Helper()
 	var group errgroup.Group
-	for range 6 {
+	for range 12 {
 		group.Go(func() error {
-			_, err := f.Fetch(one)
+			_, err := f.Fetch(n)
 			return err
 		})
 	}

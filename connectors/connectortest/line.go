@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"sync/atomic"
 )
 
 // line is a way to the database's server that a test can cut, as if the server had stopped.
@@ -12,17 +13,24 @@ type line struct {
 	url, target string
 	listener    net.Listener
 	work        sync.WaitGroup
+	// open counts the connections that their clients have not closed.
+	open atomic.Int32
 
 	mu    sync.Mutex
 	up    bool
 	conns []net.Conn
 }
 
+func (f *Fixture) listen() net.Listener {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	f.Check(err)
+	return listener
+}
+
 func (f *Fixture) newLine() *line {
 	u, err := url.Parse(f.URL)
 	f.Check(err)
-	listener, err := new(net.ListenConfig).Listen(f.Context(), "tcp", "127.0.0.1:0")
-	f.Check(err)
+	listener := f.listen()
 	l := &line{target: u.Host, listener: listener, up: true}
 	u.Host = listener.Addr().String()
 	l.url = u.String()
@@ -57,7 +65,8 @@ func (l *line) connect(client net.Conn) {
 		_ = to.Close()
 	}
 	l.work.Go(func() { forward(client, server) })
-	l.work.Go(func() { forward(server, client) })
+	l.open.Add(1)
+	l.work.Go(func() { forward(server, client); l.open.Add(-1) })
 }
 
 func (l *line) setUp(up bool) {

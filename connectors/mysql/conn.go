@@ -35,6 +35,8 @@ type conn struct {
 	id string
 	// rows is the result that is being read, if any.
 	rows driver.Rows
+	// prepared is the statement behind rows, if they come in the binary protocol.
+	prepared driver.Stmt
 	// interrupted is set by a KILL QUERY, which may have come too late for its statement.
 	interrupted atomic.Bool
 }
@@ -94,12 +96,34 @@ func (c *conn) Interrupt(ctx context.Context) error {
 	return killer.exec("KILL QUERY " + c.id)
 }
 
+// absorbKill lets an empty statement take a late KILL in the place of a real one.
+func (c *conn) absorbKill() {
+	if c.interrupted.Swap(false) {
+		_ = c.exec("DO 0")
+	}
+}
+
 // query starts a statement. Read its rows with next, and then call drain.
 func (c *conn) query(sql string) error {
-	if c.interrupted.Swap(false) {
-		_ = c.exec("DO 0") // This takes a late KILL in the place of the real statement.
-	}
+	c.absorbKill()
 	rows, err := c.driver.QueryContext(context.Background(), sql, nil)
+	if err != nil {
+		return c.fail(err)
+	}
+	c.rows = rows
+	return nil
+}
+
+// queryBinary is query in the binary protocol, which takes one more round trip.
+func (c *conn) queryBinary(sql string) error {
+	c.absorbKill()
+	prepared, err := c.driver.Prepare(sql)
+	if err != nil {
+		// A server may have no room for prepared statements. Any other fault will show again.
+		return c.query(sql)
+	}
+	c.prepared = prepared
+	rows, err := prepared.(driver.StmtQueryContext).QueryContext(context.Background(), nil)
 	if err != nil {
 		return c.fail(err)
 	}
@@ -123,6 +147,10 @@ func (c *conn) drain() {
 			_ = c.fail(err) // All that matters is whether the connection is still of use.
 		}
 		c.rows = nil
+	}
+	if c.prepared != nil {
+		_ = c.prepared.Close() // It fails only on a broken connection, which the pool will notice.
+		c.prepared = nil
 	}
 }
 

@@ -3,6 +3,7 @@ package mysql
 import (
 	"database/sql/driver"
 	"math"
+	"slices"
 	"strconv"
 
 	"fedproxy/connectors"
@@ -20,18 +21,36 @@ type fieldDecoder func(column *batch.ColumnBuilder, field driver.Value) error
 type rowDecoder struct {
 	conn     *conn
 	sql      string
+	query    func(sql string) error
 	cols     []*plan.Column
 	decoders []fieldDecoder
 	row      []driver.Value
 }
 
-func newRowDecoder(c *conn, sql string, cols []*plan.Column) *rowDecoder {
-	decoders := plan.Map(cols, func(col *plan.Column) fieldDecoder { return decoderOf(col.Type) })
-	return &rowDecoder{conn: c, sql: sql, cols: cols, decoders: decoders}
+func newRowDecoder(c *conn, sql string, r plan.Relation) *rowDecoder {
+	d := &rowDecoder{conn: c, sql: sql, query: c.query, cols: r.Cols, decoders: plan.Map(r.Types(), decoderOf)}
+	if favoursBinary(sql, r) {
+		d.query = c.queryBinary
+	}
+	return d
+}
+
+// favoursBinary reports whether r may be a long result that is cheaper in the binary
+// protocol. That saves about a sixth on integers, but the driver prints binary dates
+// and times at a greater cost, and a statement with many keys takes longer to prepare.
+func favoursBinary(sql string, r plan.Relation) bool {
+	const minRows, maxLength = 100_000, 4096
+	scans := connectors.Scans(r.Node)
+	if len(scans) != 1 || len(sql) > maxLength {
+		return false
+	}
+	stats := scans[0].Table.Stats
+	isTemporal := func(t types.Type) bool { return hasZeroDates(t) || t.OID == types.Interval }
+	return stats != nil && stats.Rows >= minRows && !slices.ContainsFunc(r.Types(), isTemporal)
 }
 
 func (d *rowDecoder) start() error {
-	if err := d.conn.query(d.sql); err != nil {
+	if err := d.query(d.sql); err != nil {
 		return err
 	}
 	d.row = make([]driver.Value, len(d.conn.rows.Columns()))

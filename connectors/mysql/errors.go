@@ -32,7 +32,6 @@ var meanings = map[uint16]meaning{
 	1142: {code: pgerr.InsufficientPrivilege},
 	1143: {code: pgerr.InsufficientPrivilege},
 	1146: {code: pgerr.UndefinedTable, stale: true},
-	1153: {code: pgerr.ProgramLimitExceeded, fatal: true}, // The statement is over max_allowed_packet.
 	1205: {code: pgerr.LockNotAvailable, fatal: true},
 	1213: {code: pgerr.DeadlockDetected, fatal: true},
 	1242: {code: pgerr.CardinalityViolation, message: "more than one row returned by a subquery used as an expression"},
@@ -57,6 +56,9 @@ const externalError pgerr.Code = "HV000"
 
 // fail turns an error of the driver into one for fedproxy's client, and abandons a connection that is of no more use.
 func (c *conn) fail(err error) error {
+	if errors.Is(err, mysql.ErrPktTooLarge) {
+		return c.origin.Reported(pgerr.ProgramLimitExceeded, "the statement is longer than its max_allowed_packet")
+	}
 	reported, ok := errors.AsType[*mysql.MySQLError](err)
 	if !ok {
 		c.socket.Abandon()

@@ -2,10 +2,12 @@ package mysql_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"fedproxy/connectors/connectortest"
+	"fedproxy/internal/testenv"
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 )
@@ -23,6 +25,8 @@ func TestTypesWithoutATwin(t *testing.T) {
 		{"decimal(6,2) zerofill", "1.5", "numeric(6,2)", "1.50"},
 		{"decimal(65,30)", "-1.5", "numeric(65,30)", "-1.500000000000000000000000000000"},
 		{"float(7,2)", "1.1", "real", "1.1"},
+		{"float", "1.2345678", "real", "1.2345678"},
+		{"bit(1)", "1", "boolean", "t"},
 		{"bit(9)", "257", "bigint", "257"},
 		{"bit(64)", "18446744073709551615", "numeric(20,0)", "18446744073709551615"},
 		{"year", "2024", "smallint", "2024"},
@@ -53,6 +57,12 @@ func TestTypesWithoutATwin(t *testing.T) {
 			scan := f.Scan(name)
 			f.Equal("types", plan.Map(scan.Cols, func(c *plan.Column) string { return c.Type.String() }), locals)
 			f.Gives(scan, strings.Join(want, "|"))
+
+			// A large table comes in the binary protocol, unless it has dates or times.
+			scan.Table.Stats = &plan.Statistics{Rows: 1e9}
+			plain := slices.Index(locals, "date")
+			scan.Cols, scan.Ordinals = scan.Cols[:plain], scan.Ordinals[:plain]
+			f.Gives(scan, strings.Join(want[:plain], "|"))
 		}
 		f.Equal("rows", f.Statistics("t").Rows, 1.0)
 	})
@@ -97,6 +107,15 @@ func TestQuietChangesAreNoticed(t *testing.T) {
 			f.Exec("DROP TABLE t")
 		}
 	})
+}
+
+func TestAStatementOverThePacketLimitIsRefused(t *testing.T) {
+	f := harness(testenv.MariaDB).Fixture(t)
+	f.Exec("CREATE TABLE t (s text); INSERT INTO t VALUES ('a')")
+	scan := f.Scan("t")
+	_, err := f.Fetch(plan.Where(scan, f.Compare(scan.Cols[0], plan.Eq, strings.Repeat("x", 17<<20))))
+	f.Fails(err, pgerr.ProgramLimitExceeded)
+	f.Gives(scan, "a")
 }
 
 func TestURLParameters(t *testing.T) {

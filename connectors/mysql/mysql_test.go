@@ -72,8 +72,9 @@ func database(tb testing.TB, db *testenv.Database) connectortest.Database {
 		URL: db.URL, Exec: exec,
 		Create: connectortest.SQL{Exec: exec, Quote: "`", TypeName: typeName, Literal: literal}.Create,
 		Server: &connectortest.Server{
-			Sleep:   "SLEEP(60)",
-			Running: func() int { return len(others("state = 'User sleep'")) },
+			Impatient: "timeout=1s",
+			Sleep:     "SLEEP(60)",
+			Running:   func() int { return len(others("state = 'User sleep'")) },
 			Kill: func() {
 				for _, id := range others("true") {
 					exec("KILL " + id)

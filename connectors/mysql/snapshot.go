@@ -44,7 +44,7 @@ func (s *snapshot) Open(ctx context.Context, r plan.Relation) (batch.Stream, err
 		return nil, err
 	}
 	// The server may send nothing until it has rows, so the reader does the waiting.
-	return fetch.Batches(r.Types(), newRowDecoder(c, statement.SQL, r.Cols).decode), nil
+	return fetch.Batches(r.Types(), newRowDecoder(c, statement.SQL, r).decode), nil
 }
 
 func (s *snapshot) prepare(c *conn, r plan.Relation) error {

@@ -164,7 +164,7 @@ func (e estimator) read(ctx context.Context, parts []plan.Node) ([][]types.Value
 			return nil, err
 		}
 		fetch := connectors.StartFetch(ctx, e.conn, e.conn.drain, func() {})
-		rows, err := batch.Collect(fetch.Batches(r.Types(), newRowDecoder(e.conn, statement.SQL, r.Cols).decode))
+		rows, err := batch.Collect(fetch.Batches(r.Types(), newRowDecoder(e.conn, statement.SQL, r).decode))
 		if err != nil {
 			return nil, err
 		}

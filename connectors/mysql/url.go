@@ -33,6 +33,7 @@ func parseURL(origin connectors.Origin, text string) (*mysql.Config, error) {
 	config.User, config.DBName = u.User.Username(), strings.TrimPrefix(u.Path, "/")
 	config.Passwd, _ = u.User.Password()
 	config.Timeout, config.Logger = connectors.DefaultConnectTimeout, &mysql.NopLogger{}
+	config.MaxAllowedPacket = 0 // The driver asks the server.
 	o := options{config: config, tls: &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}}
 	for name := range parameters {
 		if !o.set(name, parameters.Get(name)) {

@@ -12,6 +12,7 @@ import (
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
 	"fedproxy/sql/types/datetime"
+	"fedproxy/sql/types/numeric"
 )
 
 // checkFields compares the description of a result with the plan.
@@ -106,6 +107,8 @@ func decoderOf(t types.Type) columnDecoder {
 		return columnDecoder{decode: decodeBytes}
 	case t.IsNarrow():
 		return columnDecoder{decode: narrowDecoder(t)}
+	case t.OID == types.Numeric:
+		return columnDecoder{decode: decodeWide}
 	}
 	switch t.OID {
 	case types.Bool:
@@ -189,16 +192,32 @@ func decodeAny(c *batch.ColumnBuilder, field []byte) error {
 	return c.AppendValue(v)
 }
 
+// displayScale reads the header of a numeric. It is -1 if there is none.
+func displayScale(field []byte) int {
+	const scaleAt, headerSize = 6, 8
+	if len(field) < headerSize {
+		return -1
+	}
+	return int(binary.BigEndian.Uint16(field[scaleAt:]))
+}
+
+// decodeWide allocates only for the rare values that 128 bits do not hold.
+func decodeWide(c *batch.ColumnBuilder, field []byte) error {
+	if scale := displayScale(field); scale >= 0 && scale <= types.MaxNarrowPrecision {
+		if units, fits, err := numeric.ParseScaledBinary(field, scale); fits && err == nil {
+			c.Commit(units.AppendNumber(c.Buffer(), scale))
+			return nil
+		}
+	}
+	return decodeAny(c, field)
+}
+
 // narrowDecoder takes only values that print with the plan's scale. Any other
 // comes from a column that has changed, and is read rightly in the wide form.
 func narrowDecoder(t types.Type) fieldDecoder {
-	const headerSize, scaleAt = 8, 6
 	scale := t.Digits.Scale
 	return func(c *batch.ColumnBuilder, field []byte) error {
-		if len(field) < headerSize {
-			return connectors.ErrMalformed
-		}
-		if binary.BigEndian.Uint16(field[scaleAt:]) != uint16(scale) {
+		if displayScale(field) != int(scale) {
 			return connectors.ErrNotNarrow
 		}
 		units, err := types.ParseScaledBinary(field, scale)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -81,6 +82,16 @@ func TestNaNNeedsTheWideForm(t *testing.T) {
 		scan.Cols[1-i].Type = scan.Cols[1-i].Type.Wide()
 		f.Gives(scan, "NaN|NaN")
 	}
+}
+
+func TestUnconstrainedNumericsKeepTheirScales(t *testing.T) {
+	f := harness.Fixture(t)
+	f.Load("mass", []connectortest.Column{{Name: "v", Type: types.Numeric.Type()}}, wideValues...)
+	f.Gives(f.Scan("mass"), wideValues...)
+}
+
+var wideValues = []string{
+	"0", "0.000", "2.50", "-10000", "NaN", "-Infinity", "1" + strings.Repeat("0", 42), "0." + strings.Repeat("0", 50) + "7",
 }
 
 // The follower queues behind the ALTER TABLE, which waits for the leader.

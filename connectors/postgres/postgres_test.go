@@ -27,9 +27,10 @@ func database(tb testing.TB, db *testenv.Database) connectortest.Database {
 		URL: db.URL, Exec: exec,
 		Create: connectortest.SQL{Exec: exec, Quote: `"`, TypeName: types.Type.String, Literal: connectortest.QuotedText}.Create,
 		Server: &connectortest.Server{
-			Sleep:   "pg_sleep(60)::text",
-			Running: func() int { return count(tb, db, ourBackends+" AND wait_event = 'PgSleep'") },
-			Kill:    func() { exec("SELECT pg_terminate_backend(pid, 200)" + ourBackends) },
+			Impatient: "connect_timeout=1",
+			Sleep:     "pg_sleep(60)::text",
+			Running:   func() int { return count(tb, db, ourBackends+" AND wait_event = 'PgSleep'") },
+			Kill:      func() { exec("SELECT pg_terminate_backend(pid, 200)" + ourBackends) },
 		},
 	}
 }
