@@ -68,7 +68,8 @@ func makeInterval(_ *Call, args []types.Value) (types.Value, error) {
 	if finite := math.Abs(seconds) < math.MaxInt64; !finite || !fits {
 		return types.Null, datetime.ErrIntervalRange
 	}
-	return newInterval(datetime.NewInterval(years*12+months, weeks*7+days, micros))
+	// The months and days wrap around, as they do in PostgreSQL 15.
+	return types.NewSpan(types.Span{Months: int32(years*12 + months), Days: int32(weeks*7 + days), Micros: micros}), nil
 }
 
 func timestampFromEpoch(_ *Call, args []types.Value) (types.Value, error) {

@@ -111,6 +111,9 @@ func samplesFor(f *functions.Func, position int, t types.Type) []string {
 	case f.Name == "width_bucket" && t.OID == types.Float8:
 		// Where its arithmetic overflows, PostgreSQL 15 returns whatever the processor makes of that.
 		return slices.DeleteFunc(slices.Clone(Samples(t)), func(s string) bool { return s == "1e308" })
+	case f.Name == "make_interval" && t.OID == types.Float8:
+		// Likewise, where fedproxy raises an error.
+		return list("0¦-0.3¦2.5¦710¦0.0000005¦NaN¦Infinity")
 	case t.OID != types.Text && t.OID != types.Name:
 		return Samples(t)
 	case f.Name == "substring" && len(f.Args) == 3 && position == 1:

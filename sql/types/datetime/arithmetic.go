@@ -57,22 +57,31 @@ func (ts Timestamp) Sub(other Timestamp) (Interval, error) {
 
 // Age returns the months, days and time from other to ts, as zone's calendar and clocks show them.
 func (ts Timestamp) Age(other Timestamp, zone *time.Location) (Interval, error) {
-	if !ts.IsFinite() || !other.IsFinite() {
+	if min(ts, other) == -TimestampInfinity {
 		return Interval{}, ErrTimestampRange
 	}
 	if ts < other {
 		age, _ := other.Age(ts, zone)
 		return age.Neg()
 	}
-	endDay, endClock := ts.Split(zone)
-	startDay, startClock := other.Split(zone)
-	end, start := CivilOf(endDay), CivilOf(startDay)
-	borrowed, micros := floorDiv(int64(endClock.Time-startClock.Time), Day)
+	end, endClock := ts.shown(zone)
+	start, startClock := other.shown(zone)
+	borrowed, micros := floorDiv(int64(endClock-startClock), Day)
 	months, days := (end.Year-start.Year)*monthsPerYear+end.Month-start.Month, end.Day-start.Day+int(borrowed)
 	for days < 0 {
 		months, days = months-1, days+start.DaysInMonth()
 	}
 	return NewInterval(int64(months), int64(days), micros)
+}
+
+// shown takes infinity for the instant that its binary form spells, as PostgreSQL's age does.
+func (ts Timestamp) shown(zone *time.Location) (Civil, Time) {
+	beyond := int64(0)
+	if ts == TimestampInfinity {
+		ts, beyond = ts-daysPerCycle*Day+wireEpoch, daysPerCycle
+	}
+	days, clock := ts.Split(zone)
+	return CivilOf(days + beyond), clock.Time
 }
 
 // Truncate returns the start of the unit, a length, that a finite ts lies in on zone's calendar.

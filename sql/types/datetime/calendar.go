@@ -78,7 +78,8 @@ func (c Civil) Days() int64 {
 		year, month = year-1, month+monthsPerYear
 	}
 	cycle, year := floorDiv(year, 400)
-	return cycle*daysPerCycle + year*365 + year/4 - year/100 + (153*month+2)/5 + int64(c.Day) - 1 - unixDayFromCycle
+	sinceMarch := 7834*(month+4)/256 - 122 + int64(c.Day) - 1
+	return cycle*daysPerCycle + year*365 + year/4 - year/100 + sinceMarch - unixDayFromCycle
 }
 
 // CivilOf undoes Days.

@@ -10,22 +10,27 @@ import (
 	"fedproxy/sql/types/numeric"
 )
 
-// FormatInt writes an integer of 32 or 64 bits, which it must still fit after V.
+// FormatInt writes an integer of 32 or 64 bits.
 func (n *Number) FormatInt(i int64, bitSize int) (string, error) {
-	value := numeric.FromInt(i)
-	if n.scientific && bitSize == 32 {
+	switch {
+	case n.scientific && bitSize == 32:
 		return n.FormatFloat(float64(i), 64)
+	case !n.shifted || n.roman:
+		return n.FormatNumeric(numeric.FromInt(i))
+	case bitSize == 32:
+		// The product wraps around, as it does in PostgreSQL 15.
+		i = int64(int32(i) * int32(int64(min(math.Pow10(n.shift), -math.MinInt32))))
+		return n.write(strconv.FormatInt(i, 10), 0)
 	}
-	if n.shifted && !n.roman {
-		shifted, err := value.Mul(tenTo(n.shift))
-		if _, rangeErr := strconv.ParseInt(shifted.String(), 10, bitSize); err != nil || rangeErr != nil {
-			return "", errIntegerRange
-		}
+	shifted, err := numeric.FromInt(i).Mul(tenTo(n.shift))
+	if err != nil {
+		return "", err
 	}
-	return n.FormatNumeric(value)
+	if _, fits := shifted.Int64(); !fits {
+		return "", pgerr.New(pgerr.NumericValueOutOfRange, "bigint out of range")
+	}
+	return n.write(shifted.String(), 0)
 }
-
-var errIntegerRange = pgerr.New(pgerr.NumericValueOutOfRange, "integer out of range")
 
 // tenTo is infinite for an exponent that no numeric has.
 func tenTo(exponent int) numeric.Number {
@@ -45,7 +50,7 @@ func (n *Number) FormatNumeric(value numeric.Number) (string, error) {
 			return "", pgerr.New(pgerr.FeatureNotSupported, "cannot convert %s to integer", value)
 		}
 		if !ok || i != int64(int32(i)) {
-			return "", errIntegerRange
+			return "", pgerr.New(pgerr.NumericValueOutOfRange, "integer out of range")
 		}
 		return n.writeRoman(float64(i)), nil
 	case n.scientific:
@@ -256,7 +261,7 @@ func (w *numberWriter) writeLeadingSign() {
 	case w.signed:
 		w.out = append(w.out, w.sign)
 	case w.brackets:
-		w.writeIf(w.sign == '-', '<')
+		w.writeBracket('<')
 	default:
 		w.writeIf(w.sign == '-', '-')
 	}
@@ -266,8 +271,15 @@ func (w *numberWriter) writeLeadingSign() {
 func (w *numberWriter) writeTrailingSign() {
 	switch {
 	case w.brackets && w.signWritten:
-		w.writeIf(w.sign == '-', '>')
+		w.writeBracket('>')
 	case w.signed && !w.signFirst:
 		w.out = append(w.out, w.sign)
 	}
+}
+
+func (w *numberWriter) writeBracket(bracket byte) {
+	if w.sign != '-' {
+		bracket = ' '
+	}
+	w.out = append(w.out, bracket)
 }

@@ -288,5 +288,5 @@ func (it item) pad(word string, width int) string {
 	if it.fill {
 		return word
 	}
-	return word + strings.Repeat(" ", width-len(word))
+	return word + strings.Repeat(" ", max(width-len(word), 0))
 }

@@ -111,7 +111,9 @@ func (s *timeScanner) readPattern() error {
 	case "MONTH", "MON":
 		return s.readWord(&s.month, 1, 12, func(i int) string { return it.name(time.Month(i).String()) })
 	case "DAY", "DY":
-		return s.readWord(&s.weekday, 1, 7, func(i int) string { return it.name(time.Weekday(i - 1).String()) })
+		err := s.readWord(&s.weekday, 0, 6, func(i int) string { return it.name(time.Weekday(i).String()) })
+		s.weekday++
+		return err
 	case "RM":
 		return s.readWord(&s.month, 1, 12, roman)
 	case "TZH":
