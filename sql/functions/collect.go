@@ -52,19 +52,20 @@ func (s *collection) Result() (types.Value, error) {
 }
 
 func aggregateArrays(_ *Call, values []types.Value) (types.Value, error) {
-	const mismatch = "cannot accumulate arrays of different dimensionality"
 	rows := make([]types.Array, len(values))
 	for i, v := range values {
+		// PostgreSQL reports the first row that is at fault.
+		if i > 0 && !slices.Equal(rows[i-1].Dims, rows[0].Dims) {
+			break
+		}
 		switch rows[i] = arrayOrEmpty(v); {
 		case v.IsNull():
 			return types.Null, pgerr.New(pgerr.NullValueNotAllowed, "cannot accumulate null arrays")
 		case len(rows[0].Elems) == 0:
 			return types.Null, pgerr.New(pgerr.ArraySubscriptError, "cannot accumulate empty arrays")
-		case !slices.Equal(rows[i].Dims, rows[0].Dims):
-			return types.Null, pgerr.New(pgerr.ArraySubscriptError, mismatch)
 		}
 	}
-	stacked, err := stackArrays(rows, mismatch)
+	stacked, err := stackArrays(rows, "cannot accumulate arrays of different dimensionality")
 	if err != nil {
 		return types.Null, err
 	}

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"context"
 	"strings"
 	"unicode/utf8"
 
@@ -45,7 +46,10 @@ func (l like) match(c *Call, args []types.Value) (types.Value, error) {
 	if l.folded {
 		s = strings.ToLower(s)
 	}
-	matched := p.matches(s)
+	matched, err := p.matches(c.Env, s)
+	if err != nil {
+		return types.Null, err
+	}
 	if matched && p.dangling {
 		return types.Null, pgerr.New(pgerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
 	}
@@ -92,16 +96,16 @@ func (l like) compileDangling(pattern, wildcards string) (*likePattern, error) {
 }
 
 // matches needs no backtracking: the earliest place for each run leaves the most for the rest.
-func (p *likePattern) matches(s string) bool {
+func (p *likePattern) matches(env *Env, s string) (matched bool, err error) {
 	s, ok := p.cutPrefix(s, p.runs[0])
 	last := len(p.runs) - 1
 	if last == 0 {
-		return ok && s == ""
+		return ok && s == "", nil
 	}
 	for i := 1; ok && i < last; i++ {
-		s, ok = p.cutEarliest(s, p.runs[i])
+		s, ok, err = p.cutEarliest(env, s, p.runs[i])
 	}
-	return ok && p.hasSuffix(s, p.runs[last])
+	return ok && p.hasSuffix(s, p.runs[last]), err
 }
 
 func (p *likePattern) cutPrefix(s string, run likeRun) (rest string, ok bool) {
@@ -119,18 +123,22 @@ func (p *likePattern) cutPrefix(s string, run likeRun) (rest string, ok bool) {
 	return s, true
 }
 
-func (p *likePattern) cutEarliest(s string, run likeRun) (rest string, ok bool) {
-	for {
+func (p *likePattern) cutEarliest(env *Env, s string, run likeRun) (rest string, ok bool, err error) {
+	const triesBetweenChecks = 1 << 12
+	for tries := 1; err == nil; tries++ {
 		at := strings.Index(s, run[0])
 		if at < 0 {
-			return "", false
+			break
 		}
 		s = s[at:]
 		if rest, ok = p.cutPrefix(s, run); ok || s == "" {
-			return rest, ok
+			return rest, ok, nil
 		}
-		s = s[p.firstWidth(s):]
+		if s = s[p.firstWidth(s):]; tries%triesBetweenChecks == 0 {
+			err = context.Cause(env.Ctx)
+		}
 	}
+	return "", false, err
 }
 
 func (p *likePattern) hasSuffix(s string, run likeRun) (ok bool) {

@@ -156,5 +156,8 @@ func bucketOfNumeric(c *Call, args []types.Value) (types.Value, error) {
 	var k calculation
 	offset := k.of(k.of(x.Sub(from)).Mul(numeric.FromInt(count)))
 	bucket, _ := k.of(offset.Div(k.of(to.Sub(from)))).Trunc(0).Int64()
-	return types.NewInt(bucket + 1), k.err
+	if k.err != nil {
+		return types.Null, k.err
+	}
+	return fitInt(c, bucket+1, true)
 }

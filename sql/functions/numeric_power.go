@@ -14,6 +14,7 @@ const (
 	spareDigits = 30
 	// maxExponent bounds x in e^x.
 	maxExponent = 6000
+	log10OfE    = 0.434294481903252
 )
 
 var ten = numeric.FromInt(10)
@@ -116,7 +117,7 @@ func expOfNumeric(n numeric.Number) (numeric.Number, error) {
 	if math.Abs(estimate) >= maxExponent {
 		return beyondRange(estimate, numeric.MaxInexactScale)
 	}
-	magnitude := int(estimate * math.Log10E)
+	magnitude := int(estimate * log10OfE)
 	scale := inexactScale(magnitude, n)
 	return fromBig(bigExp(toBig(n, magnitude+scale)), scale)
 }
@@ -218,17 +219,28 @@ func positivePower(base, exponent numeric.Number) (numeric.Number, error) {
 	case base.Cmp(one) == 0:
 		return one.Round(inexactScale(0, base, exponent))
 	}
-	logarithm := func(digits int) *big.Float {
-		ln := bigLn(toBig(base, digits+max(-magnitudeOfLn(base), 0)))
-		return ln.Mul(ln, toBig(exponent, digits))
+	estimate, err := roughLnOfPower(base, exponent)
+	if err != nil || math.Abs(estimate) >= maxExponent {
+		return beyondRange(float64(base.Cmp(one)*exponent.Sign()), numeric.MaxInexactScale)
 	}
-	estimate := approximate(logarithm(0))
-	if math.Abs(estimate) >= maxExponent {
-		return beyondRange(estimate, numeric.MaxInexactScale)
-	}
-	magnitude := int(estimate * math.Log10E)
+	magnitude := int(estimate * log10OfE)
 	scale := inexactScale(magnitude, base, exponent)
-	return fromBig(bigExp(logarithm(max(magnitude+scale, 0))), scale)
+	digits := max(magnitude+scale, 0)
+	ln := bigLn(toBig(base, digits+max(-magnitudeOfLn(base), 0)))
+	return fromBig(bigExp(ln.Mul(ln, toBig(exponent, digits))), scale)
+}
+
+// roughLnOfPower rounds to eight digits as PostgreSQL does. That decides the
+// scale of a result near a power of ten, such as 100^0.5.
+func roughLnOfPower(base, exponent numeric.Number) (float64, error) {
+	var k calculation
+	scale := max(8-magnitudeOfLn(base), 0)
+	ln := k.of(fromBig(bigLn(toBig(base, scale)), scale))
+	product := k.of(k.of(ln.Mul(exponent)).Round(scale))
+	if k.err != nil {
+		return 0, k.err
+	}
+	return approximate(toBig(product, 0)), nil
 }
 
 func wholePower(base numeric.Number, n int64) (numeric.Number, error) {
@@ -239,7 +251,7 @@ func wholePower(base numeric.Number, n int64) (numeric.Number, error) {
 	case base.Sign() == 0:
 		return base.Round(scale)
 	}
-	magnitude := float64(n) * roughLn(toBig(base, 0)) * math.Log10E
+	magnitude := float64(n) * roughLn(toBig(base, 0)) * log10OfE
 	if magnitude > numeric.MaxIntegerDigits+1 || magnitude < -float64(scale+2) {
 		return beyondRange(magnitude, scale)
 	}

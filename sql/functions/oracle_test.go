@@ -163,6 +163,11 @@ func apply(r functions.Resolution, call *functions.Call, args []types.Value) (va
 	return values, err
 }
 
+func isDocumentedRefusal(err error) bool {
+	return pgerr.CodeOf(err) == pgerr.FeatureNotSupported &&
+		(strings.HasPrefix(err.Error(), "conversion from") || strings.HasPrefix(err.Error(), "a named collating element"))
+}
+
 // callProbes makes a probe of each row, all through one Call so that its cache is put to the test.
 func (o oracle) callProbes(t *testing.T, c functionstest.Case) (probes []probe) {
 	t.Helper()
@@ -177,7 +182,7 @@ func (o oracle) callProbes(t *testing.T, c functionstest.Case) (probes []probe) 
 		if err != nil && !c.Func.CanFail {
 			t.Errorf("%s: %v, though it cannot fail", sql, err)
 		}
-		if pgerr.CodeOf(err) != pgerr.FeatureNotSupported || !strings.HasPrefix(c.Func.Name, "convert") {
+		if !isDocumentedRefusal(err) {
 			probes = append(probes, probe{sql, o.outcome(r.Result, values, err)})
 		}
 	}

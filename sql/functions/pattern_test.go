@@ -66,7 +66,7 @@ func TestRandomRegexpsMatchPostgres(t *testing.T) {
 func TestRegexpSyntaxMatchesPostgres(t *testing.T) {
 	o, w, c := newOracle(t), writer{rand.New(rand.NewPCG(3, 4))}, textCase("regexp_match", 3)
 	const tokens = `a b 1 , - ^ $ ( ) [ [ ] ] { } {1 {1,} * + ? | . # \ \d \W \1 \12 \x61 \141 \u0062 \B \q \é \cJ \0 ` +
-		"[:alpha:] [:upper:] [:x:] [.a.] [=a=] (?: (?= (?# (?i) (?x) ***= ***: \n"
+		"[:alpha:] [:upper:] [:x:] [[.a.]] [=a=] (?: (?= (?# (?i) (?x) ***= ***: \n"
 	for range 30 * *rowsPerOverload {
 		c.Rows = append(c.Rows, []string{w.several(5, "a a b 1 - ] { \n"), w.several(5, tokens), w.oneOf("   x i")})
 	}
@@ -87,6 +87,7 @@ func TestSlowCallsEndWithTheStatement(t *testing.T) {
 	for f, args := range map[*functions.Func][]types.Value{
 		textCase("~", 2).Func:                      {types.NewStr(strings.Repeat("a", 500)), types.NewStr(`^(a*)*(a*)*\1\2\1$`)},
 		textCase("~*", 2).Func:                     {types.NewStr(strings.Repeat("a", 1<<20)), types.NewStr(`a(?=.*b)`)},
+		textCase("~~", 2).Func:                     {types.NewStr(strings.Repeat("a", 1<<20)), types.NewStr("%a_a_b%")},
 		functions.Lookup("pg_sleep", types.Float8): {types.NewFloat(3600)},
 	} {
 		if _, err := f.Scalar(&functions.Call{Env: &functions.Env{Ctx: ctx}}, args); pgerr.CodeOf(err) != pgerr.QueryCanceled {

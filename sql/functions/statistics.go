@@ -128,7 +128,7 @@ func (m *moments) Add(args []types.Value) error {
 	switch dx, dy := float64(x*m.n)-m.x.sum, float64(y*m.n)-m.y.sum; {
 	case before.n == 0:
 		// These are 0, or NaN if the value is not finite.
-		m.x.squares, m.y.squares, m.products = dx*dx, dy*dy, dx*dy
+		m.x.squares, m.y.squares, m.products = dx*dx, dy*dy, math.Abs(dx*dy)
 	case len(args) == 1:
 		m.x.squares += dx * dx / (m.n * before.n)
 	default:

@@ -82,7 +82,9 @@ func subscript(c *Call, args []types.Value) (types.Value, error) {
 	if c.Args[0].OID == types.JSONB {
 		return extractPath(asDocument)(c, args)
 	}
-	a, offset := arrayOrEmpty(args[0]), 0
+	// One array is often subscripted many times in a row.
+	a, _ := Cached(c, args[0].Str(), func(string) (types.Array, error) { return args[0].Array(), nil })
+	offset := 0
 	if len(a.Dims) != len(args)-1 {
 		return types.Null, nil
 	}

@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -114,7 +115,8 @@ func TestRecordsMatchPostgres(t *testing.T) {
 func TestColumnDefinitionsMatchPostgres(t *testing.T) {
 	o := newOracle(t)
 	var probes []probe
-	documents := append(withNull(types.JSON.Type())[1:], `{"a":[[1,2],[3,null]]}`, `{"a":[[1],2]}`, `{"a":"{1}"}`, `{"a":[]}`, `[{"a":"xyz"},{"a":1.5},{}]`)
+	documents := slices.Concat(functionstest.Samples(types.JSON.Type()),
+		[]string{`{"a":[[1,2],[3,null]]}`, `{"a":[[1],2]}`, `{"a":"{1}"}`, `{"a":[]}`, `[{"a":"xyz"},{"a":1.5},{}]`})
 	for _, name := range []string{"json_to_record", "jsonb_to_record", "json_to_recordset", "jsonb_to_recordset"} {
 		for _, column := range []types.Type{integer, integers, text, types.JSONB.Type(), types.CharType(types.Varchar, 2)} {
 			declared := functions.Overloads(name)[0]

@@ -32,7 +32,7 @@ func init() {
 	define("right", total(rightText))
 	define("repeat", repeatText)
 	define("replace", replaceText)
-	define("translate", total(translateText))
+	define("translate", translateText)
 	define("split_part", splitPart)
 	define("lpad", padText(func(s, padding string) string { return padding + s }))
 	define("rpad", padText(func(s, padding string) string { return s + padding }))
@@ -196,17 +196,27 @@ func replaceText(_ *Call, args []types.Value) (types.Value, error) {
 	return types.NewStr(strings.ReplaceAll(s, from, to)), nil
 }
 
-func translateText(args []types.Value) types.Value {
-	from, to := []rune(args[1].Str()), []rune(args[2].Str())
+func translateText(c *Call, args []types.Value) (types.Value, error) {
+	// Text holds no NUL, so the key tells the two arguments apart.
+	mapping, _ := Cached(c, args[1].Str()+"\x00"+args[2].Str(), translation)
 	return types.NewStr(strings.Map(func(r rune) rune {
-		switch i := slices.Index(from, r); {
-		case i < 0:
-			return r
-		case i < len(to):
-			return to[i]
+		if to, ok := mapping[r]; ok {
+			return to
 		}
-		return -1
-	}, args[0].Str()))
+		return r
+	}, args[0].Str())), nil
+}
+
+// translation maps a character without a counterpart to -1. Its first place in the list counts.
+func translation(lists string) (map[rune]rune, error) {
+	from, to, _ := strings.Cut(lists, "\x00")
+	mapping, counterparts := map[rune]rune{}, []rune(to)
+	for i, r := range slices.Backward([]rune(from)) {
+		if mapping[r] = -1; i < len(counterparts) {
+			mapping[r] = counterparts[i]
+		}
+	}
+	return mapping, nil
 }
 
 // splitText yields the fields of s. An empty delimiter divides nothing.

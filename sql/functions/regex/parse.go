@@ -117,9 +117,11 @@ func (p *parser) alternatives() *part {
 	return choiceOf(branches)
 }
 
+func (p *parser) atBranchEnd() bool { return p.rest == "" || p.rest[0] == '|' || p.rest[0] == ')' }
+
 func (p *parser) branch() *part {
 	var pieces []*part
-	for p.skipComments(); p.rest != "" && p.rest[0] != '|' && p.rest[0] != ')'; p.skipComments() {
+	for p.skipComments(); !p.atBranchEnd(); p.skipComments() {
 		if constraint := p.constraint(); constraint != nil {
 			pieces = append(pieces, &part{expr: constraint})
 			continue
@@ -127,6 +129,10 @@ func (p *parser) branch() *part {
 		atom := p.atom()
 		p.skipComments()
 		count, preference := p.quantifier()
+		// PostgreSQL forgets the preference of {1,1} on a group that has none and ends its branch.
+		if count == once && p.atBranchEnd() && atom.has(captures) && !atom.has(preferences) {
+			preference = 0
+		}
 		pieces = append(pieces, quantified(atom, count, preference))
 	}
 	return branchOf(pieces)
