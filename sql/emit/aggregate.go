@@ -59,14 +59,16 @@ func (g *generator) summarizable(n plan.Node) *block {
 	return g.readable(b, plan.Exprs(n)...)
 }
 
-// holdOuter has the block compute what the call cannot read in place: columns of
-// outer queries, which would make it their aggregate, and a filter that may be repeated.
+// holdOuter has the block compute what the call cannot read in place: outer columns,
+// which by themselves would make it the outer query's aggregate, and a filter that may be repeated.
 func (g *generator) holdOuter(b *block, c plan.AggregateCall) plan.AggregateCall {
 	single := &plan.Aggregate{Calls: []plan.AggregateCall{c}}
 	held := plan.Substitution{}
-	for _, col := range plan.References(plan.Exprs(single)...) {
-		if bound := g.scope[col]; bound.levels != 0 && !g.anchored(bound.term) {
-			held[col] = g.hold(b, col)
+	if reads := plan.References(plan.Exprs(single)...); !g.anyBinding(reads, func(b binding) bool { return g.anchored(b.term) }) {
+		for _, col := range reads {
+			if g.scope[col].levels != 0 {
+				held[col] = g.hold(b, col)
+			}
 		}
 	}
 	filter := c.Filter

@@ -83,6 +83,7 @@ func (g *generator) render(b *block, items []term, n naming) string {
 	list := selectList(items, n)
 	if b.grouped && b.groupBy == "" && !slices.ContainsFunc(items, func(t term) bool { return t.aggregate }) {
 		// Only an aggregate in its select list makes such a query give one row.
+		g.requireUncorrelated(b.node)
 		return "SELECT " + list + " FROM (" + g.selectFrom(b, "count(*) AS c1") + ") " + g.alias("t")
 	}
 	return g.selectFrom(b, list)
@@ -169,7 +170,7 @@ func (g *generator) wrapUnordered(b *block) *block {
 func (g *generator) enclose(b *block) *block {
 	cols := distinct(b.columns())
 	sql := g.render(b, plan.Map(cols, g.export), named)
-	g.requireUncorrelated(b.node)
+	g.requireUncorrelated(b.node, b.extra...)
 	alias := g.alias("t")
 	g.rebind(cols, alias)
 	return &block{
@@ -199,9 +200,10 @@ func (g *generator) rebind(cols []*plan.Column, alias string) {
 	}
 }
 
-// requireUncorrelated checks that n can be a derived table.
-func (g *generator) requireUncorrelated(n plan.Node) {
-	if !g.correlatedTables && len(plan.FreeColumns(n)) > 0 {
+// requireUncorrelated checks that n, with the extra columns, can be a derived table.
+func (g *generator) requireUncorrelated(n plan.Node, extra ...*plan.Column) {
+	readsOuter := func(b binding) bool { return b.levels&(g.here()-1) != 0 }
+	if !g.correlatedTables && (len(plan.FreeColumns(n)) > 0 || g.anyBinding(extra, readsOuter)) {
 		g.refuse("cannot refer to an outer query from a derived table")
 	}
 }
