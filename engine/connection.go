@@ -82,7 +82,7 @@ type result struct {
 	end error
 }
 
-// query starts sql and waits for its first rows. It takes over s and c, also if it fails.
+// query starts sql. It takes over s and c, also if it fails.
 func (c *connection) query(s *statement, sql string, columns []types.Type) (batch.Stream, error) {
 	r := &result{statement: s, connection: c, columns: columns, rows: new(duckdb.Result)}
 	err := c.call(s.ctx, func() *nativeError {

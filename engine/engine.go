@@ -80,8 +80,8 @@ func newLockedInstance(dir string, memoryLimit int64) (*instance, error) {
 	return in, nil
 }
 
-// Run starts r, which has no Scan, and waits for its first rows. The rest are
-// computed as the stream is read. Cancelling ctx ends it in ctx's cause.
+// Run starts r, which has no Scan. Its rows are computed as the stream is read.
+// Cancelling ctx ends it in ctx's cause.
 func (e *Engine) Run(ctx context.Context, r plan.Relation, env *functions.Env, inputs Inputs) (batch.Stream, error) {
 	s := newStatement(ctx, inputs)
 	sql, err := s.prepare(r, env)

@@ -50,7 +50,7 @@ var (
 		translates(`Overflow (on abs\(|in division of )-9223372036854775808\b`, pgerr.NumericValueOutOfRange, "bigint out of range"),
 		translates(`Overflow (on abs|in division|in negation)`, pgerr.NumericValueOutOfRange, "integer out of range"),
 		translates(`destination type (FLOAT|DOUBLE)\b|Overflow in \w+ of (float|double)`, pgerr.NumericValueOutOfRange, "value out of range: overflow"),
-		translates(`LIMIT/OFFSET cannot be negative`, pgerr.InvalidRowCountInLimitClause, "LIMIT must not be negative"),
+		translates(`LIMIT/OFFSET cannot be negative|with value -\d+ .* destination type UINT64`, pgerr.InvalidRowCountInLimitClause, "LIMIT must not be negative"),
 		translates(`Argument for ntile must be greater than zero`, pgerr.InvalidArgumentForNtileFunction, "argument of ntile must be greater than zero"),
 		translates(`Window \w+ \w+ expression cannot be negative|Invalid RANGE \w+ value`, pgerr.InvalidPrecedingOrFollowingSize, "invalid preceding or following size in window function"),
 		translates(`Date out of range`, pgerr.DatetimeFieldOverflow, "date out of range"),

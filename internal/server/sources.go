@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"fedproxy/connectors"
+	"fedproxy/connectors/lake"
 	"fedproxy/connectors/mysql"
 	"fedproxy/connectors/postgres"
+	"fedproxy/connectors/sqlite"
 	"fedproxy/internal/config"
 )
 
@@ -19,6 +21,8 @@ var openers = map[string]func(connectors.Config) (connectors.Source, error){
 	"postgres":   postgres.Open,
 	"postgresql": postgres.Open,
 	"mysql":      mysql.Open,
+	"sqlite":     sqlite.Open,
+	"file":       lake.Open,
 }
 
 var urlScheme = regexp.MustCompile(`^([a-z][a-z0-9+.-]*)://`)

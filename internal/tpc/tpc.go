@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"fedproxy/engine"
@@ -33,19 +32,24 @@ type Data struct {
 	// Queries has the text of query n at n-1, without a closing semicolon.
 	Queries []string
 
-	db *engine.Scratch
+	db  *engine.Scratch
+	dir string
 }
 
 // Generate makes a suite's rows at a scale factor. At 0 there are none, which
 // is the quick way to the tables and queries. The caller closes the Data.
 func Generate(ctx context.Context, suite Suite, scale float64) (*Data, error) {
-	db, err := engine.OpenScratch(filepath.Join(os.TempDir(), fmt.Sprintf("fedproxy-tpc-%d", os.Getuid())))
+	dir, err := os.MkdirTemp("", "fedproxy-tpc-")
 	if err != nil {
 		return nil, err
 	}
-	d := &Data{db: db}
+	db, err := engine.OpenScratch(dir)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	d := &Data{db: db, dir: dir}
 	if err := d.load(ctx, suite, scale); err != nil {
-		return nil, errors.Join(fmt.Errorf("generating %s: %w", suite, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("generating %s: %w", suite, err), d.Close())
 	}
 	return d, nil
 }
@@ -92,4 +96,4 @@ func (d *Data) WriteParquet(ctx context.Context, t Table, path string) error {
 }
 
 // Close frees the rows.
-func (d *Data) Close() error { return d.db.Close() }
+func (d *Data) Close() error { return errors.Join(d.db.Close(), os.RemoveAll(d.dir)) }
