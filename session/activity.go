@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -32,10 +31,9 @@ func shownText(sql string, statements []parse.Statement) string {
 	return sql
 }
 
-func (s *Session) noteActive(query string, cancel context.CancelCauseFunc) {
+func (s *Session) noteActive(query string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.cancel = cancel
 	s.activity = activity{"active", query, s.tx.start, s.statementStart, s.statementStart}
 }
 
@@ -182,7 +180,7 @@ func (s *Session) cursorRows() []system.Row {
 		return system.Row{
 			"statement":     types.NewStr(p.shown),
 			"is_holdable":   types.NewBool(p.hold),
-			"is_binary":     types.NewBool(slices.Contains(p.formats, true)),
+			"is_binary":     types.NewBool(p.binary),
 			"is_scrollable": types.NewBool(p.scroll),
 			"creation_time": timestamp(p.made),
 		}

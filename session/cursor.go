@@ -28,7 +28,7 @@ func (s *Session) declare(ctx context.Context, c command, n *pg.DeclareCursorStm
 	p := &portal{
 		command: c.inner(n.Query),
 		shown:   c.statement.Text,
-		formats: wire.Formats{n.Options&cursorBinary != 0},
+		binary:  n.Options&cursorBinary != 0,
 		hold:    n.Options&cursorHold != 0,
 		scroll:  n.Options&cursorScroll != 0,
 	}
@@ -69,8 +69,8 @@ func (s *Session) closeCursor(name string) (string, error) {
 // formatsInSimpleFlow makes a FETCH from a BINARY cursor binary.
 func (s *Session) formatsInSimpleFlow(c command) wire.Formats {
 	if n := c.node.GetFetchStmt(); n != nil {
-		if p := s.portals[n.Portalname]; p != nil && len(p.formats) == 1 {
-			return p.formats
+		if p := s.portals[n.Portalname]; p != nil {
+			return wire.Formats{p.binary}
 		}
 	}
 	return nil

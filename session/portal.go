@@ -21,8 +21,10 @@ type portal struct {
 	made    time.Time
 	// serial orders portals against savepoints.
 	serial int
-	// hold lets a cursor outlive its transaction; scroll lets it go backwards.
-	hold, scroll bool
+	// The options of a declared cursor: hold lets it outlive its transaction, and scroll go backwards.
+	binary, hold, scroll bool
+	// untold is set while the client cannot know the result's columns.
+	untold bool
 
 	state portalState
 	// result is nil for a command without rows, which leaves its tag.
@@ -61,7 +63,7 @@ func (s *Session) start(ctx context.Context, p *portal, wanted int64) (err error
 		return nil
 	case portalNew:
 		p.state = portalBusy
-		p.result, p.tag, err = s.open(ctx, p.command, rowUse{whole: wanted == allRows && !p.hold && !p.scroll, formats: p.formats})
+		p.result, p.tag, err = s.open(ctx, p.command, rowUse{whole: wanted == allRows, formats: p.formats})
 		if err == nil {
 			p.state = portalReady
 		}

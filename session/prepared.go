@@ -14,12 +14,14 @@ import (
 	"fedproxy/sql/types"
 )
 
-// prepared is a statement from Parse or from PREPARE. It does not change once it has a name.
+// prepared is a statement from Parse or from PREPARE.
 type prepared struct {
 	command
 	shown   string
 	fromSQL bool
 	made    time.Time
+	// untold is set for the unnamed statement until it is first used or described.
+	untold bool
 }
 
 // prepare infers a statement's parameter types and result, and keeps it under a name.

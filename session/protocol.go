@@ -48,8 +48,8 @@ func (s *Session) runSimple(ctx context.Context, c command, last bool) error {
 		return err
 	}
 	// A statement is acknowledged only once its implicit transaction has committed.
-	if p.release(); last {
-		if err := s.commitImplicit(ctx); err != nil {
+	if p.release(); last && s.tx != nil && !s.tx.explicit {
+		if err := s.commit(ctx); err != nil {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func (s *Session) Parse(name, sql string, parameters []types.OID) error {
 	}
 	shown := shownText(sql, statements)
 	return s.perform(shown, func(ctx context.Context) error {
-		return s.prepare(ctx, name, &prepared{command: c, shown: shown})
+		return s.prepare(ctx, name, &prepared{command: c, shown: shown, untold: name == ""})
 	})
 }
 
@@ -103,7 +103,8 @@ func (s *Session) Bind(b wire.Binding) error {
 		if b.Portal == "" {
 			s.ClosePortal("")
 		}
-		p := &portal{command: statement.command, shown: statement.shown, formats: b.Results}
+		p := &portal{command: statement.command, shown: statement.shown, formats: b.Results, untold: statement.untold}
+		statement.untold = false
 		if p.arguments, err = decodeArguments(b.Arguments, p.types, s.newScope(ctx).env.Format); err != nil {
 			return err
 		}
@@ -140,6 +141,7 @@ func (s *Session) DescribeStatement(name string) ([]types.OID, *wire.Description
 	if err != nil {
 		return nil, nil, err
 	}
+	statement.untold = false
 	parameters := make([]types.OID, len(statement.types))
 	for i, t := range statement.types {
 		parameters[i] = t.OID
@@ -154,6 +156,7 @@ func (s *Session) DescribePortal(name string) (*wire.Description, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.untold = false
 	return s.description(p.promised, p.formats)
 }
 
@@ -169,12 +172,15 @@ func (s *Session) description(fields shape, formats wire.Formats) (*wire.Descrip
 }
 
 // Execute implements wire.Session.
-func (s *Session) Execute(name string, maxRows int64) error {
+func (s *Session) Execute(name string, maxRows int64, describe bool) error {
 	p, err := s.portalNamed("portal", name)
 	if err != nil {
 		return err
 	}
 	if p.node == nil {
+		if describe {
+			s.out.Describe(nil)
+		}
 		s.out.Empty()
 		return nil
 	}
@@ -182,7 +188,11 @@ func (s *Session) Execute(name string, maxRows int64) error {
 		maxRows = allRows
 	}
 	return s.perform(p.shown, func(ctx context.Context) error {
-		if err := s.start(ctx, p, maxRows); err != nil {
+		start := s.start
+		if describe {
+			start = s.startAndDescribe
+		}
+		if err := start(ctx, p, maxRows); err != nil {
 			return err
 		}
 		tag, suspended, err := s.advance(ctx, p, maxRows)
@@ -197,8 +207,31 @@ func (s *Session) Execute(name string, maxRows int64) error {
 	})
 }
 
+// startAndDescribe lets a query whose columns the client has not been told yet
+// have other ones than it was prepared with, since a table may have changed.
+func (s *Session) startAndDescribe(ctx context.Context, p *portal, wanted int64) error {
+	if p.promised == nil {
+		s.out.Describe(nil)
+		return s.start(ctx, p, wanted)
+	}
+	if p.untold && len(p.formats) <= 1 {
+		p.promised = nil
+	}
+	if err := s.start(ctx, p, wanted); err != nil {
+		return err
+	}
+	p.promised = p.result.fields
+	s.out.Describe(&wire.Description{Fields: p.promised, Formats: p.formats})
+	return nil
+}
+
 // Sync implements wire.Session.
-func (s *Session) Sync() error { return s.commitImplicit(s.ctx) }
+func (s *Session) Sync() error {
+	if s.tx == nil || s.tx.explicit {
+		return nil
+	}
+	return s.cancellable(s.commit)
+}
 
 // CloseStatement implements wire.Session.
 func (s *Session) CloseStatement(name string) {

@@ -108,18 +108,25 @@ func (s *Session) stopIdling() {
 	}
 }
 
-// perform runs one step of a statement in a transaction, under a context that
-// ends with a cancel request, the statement timeout or the connection.
+// perform runs one step of a statement, in a transaction.
 func (s *Session) perform(shown string, step func(ctx context.Context) error) error {
 	s.stopIdling()
 	s.statementStart = time.Now()
 	s.begin()
+	s.noteActive(shown)
+	return s.cancellable(step)
+}
+
+// cancellable runs a step under a context that ends with a cancel request, the statement timeout or the connection.
+func (s *Session) cancellable(step func(ctx context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(s.ctx)
 	defer cancel(nil)
 	if limit := s.settings.Values().Duration(settings.StatementTimeout); limit > 0 {
 		defer time.AfterFunc(limit, func() { cancel(errStatementTimeout) }).Stop()
 	}
-	s.noteActive(shown, cancel)
+	s.mu.Lock()
+	s.cancel = cancel
+	s.mu.Unlock()
 	err := step(ctx)
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)

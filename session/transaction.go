@@ -99,7 +99,9 @@ func (s *Session) Fail() {
 			p.release()
 		}
 	}
+	modes := s.settings.Values()
 	s.settings.Restore(last.settings)
+	s.enterBlock(modes) // AND CHAIN keeps them
 	s.tx.failed = true
 }
 
@@ -114,13 +116,6 @@ func (s *Session) rollback() {
 		s.undoTo(s.tx.savepoints[0])
 		s.endTransaction()
 	}
-}
-
-func (s *Session) commitImplicit(ctx context.Context) error {
-	if s.tx == nil || s.tx.explicit {
-		return nil
-	}
-	return s.commit(ctx)
 }
 
 // commit ends the transaction, by a rollback if it returns an error.

@@ -165,6 +165,11 @@ func TestChangedTableIsReadAgain(t *testing.T) {
 		wantFailure(t, conn, "EXECUTE old", "0A000")
 		s.Exec(t, "ALTER TABLE changing ADD COLUMN c int DEFAULT 3")
 		wantValue(t, conn, "SELECT c FROM src.changing", "3")
+		s.Exec(t, "ALTER TABLE changing DROP COLUMN b")
+		result := conn.PgConn().ExecParams(patient(t), "SELECT * FROM src.changing", nil, nil, nil, nil).Read()
+		if result.Err != nil || len(result.FieldDescriptions) != 1 || string(result.Rows[0][0]) != "3" {
+			t.Errorf("in the extended flow: %+v", result)
+		}
 	})
 }
 

@@ -3,11 +3,9 @@ package wire
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/netip"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -32,6 +30,8 @@ type conn struct {
 	session Session
 	// skipping is set from an error in the extended flow to the next Sync.
 	skipping bool
+	// describing is set while the answer to a Describe is left to the Execute that follows it.
+	describing bool
 }
 
 func (s *Server) serveConnection(ctx context.Context, socket net.Conn) {
@@ -49,7 +49,7 @@ func (s *Server) serveConnection(ctx context.Context, socket net.Conn) {
 	_ = socket.SetDeadline(time.Now().Add(s.config.LoginTimeout))
 	defer context.AfterFunc(ctx, c.interrupt)()
 
-	err := guard(func() error { return c.run(ctx) })
+	err := pgerr.Guard(func() error { return c.run(ctx) })
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -99,16 +99,6 @@ func (c *conn) report(severity Severity, e *pgerr.Error) {
 	}
 	c.out.send(report(severity, e))
 	_ = c.out.flush() // the error stays in the writer
-}
-
-// guard turns a panic of f into an internal error.
-func guard(f func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = pgerr.From(fmt.Errorf("panic: %v\n%s", r, debug.Stack()))
-		}
-	}()
-	return f()
 }
 
 // addressOf returns the zero address for anything but TCP.

@@ -57,7 +57,7 @@ func (s *fakeSession) Query(sql string) error {
 }
 
 func (s *fakeSession) Cancel()                               { s.cancel(context.Canceled) }
-func (s *fakeSession) Execute(string, int64) error           { return s.Query("") }
+func (s *fakeSession) Execute(string, int64, bool) error     { return s.Query("") }
 func (*fakeSession) Parse(string, string, []types.OID) error { return nil }
 func (*fakeSession) Bind(Binding) error                      { return nil }
 func (*fakeSession) CloseStatement(string)                   {}

@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	describeMessage  = 'D'
+	executeMessage   = 'E'
 	syncMessage      = 'S'
 	terminateMessage = 'X'
 	// ofStatement and ofPortal say what a Describe or a Close is about.
@@ -25,15 +27,15 @@ type step struct {
 }
 
 var steps = map[byte]step{
-	'Q':         {handle: (*conn).query, last: true},
-	'F':         {handle: (*conn).functionCall, last: true},
-	syncMessage: {handle: (*conn).ignore, last: true},
-	'P':         {handle: (*conn).parse},
-	'B':         {handle: (*conn).bind},
-	'D':         {handle: (*conn).describe},
-	'E':         {handle: (*conn).execute},
-	'C':         {handle: (*conn).close},
-	'H':         {handle: (*conn).flush},
+	'Q':             {handle: (*conn).query, last: true},
+	'F':             {handle: (*conn).functionCall, last: true},
+	syncMessage:     {handle: (*conn).ignore, last: true},
+	'P':             {handle: (*conn).parse},
+	'B':             {handle: (*conn).bind},
+	describeMessage: {handle: (*conn).describe},
+	executeMessage:  {handle: (*conn).execute},
+	'C':             {handle: (*conn).close},
+	'H':             {handle: (*conn).flush},
 	// A client may still be sending the data of a COPY that was refused.
 	'd': {handle: (*conn).ignore},
 	'c': {handle: (*conn).ignore},
@@ -55,21 +57,29 @@ func (c *conn) serveMessages(ctx context.Context) error {
 		if c.skipping && kind != syncMessage {
 			continue
 		}
-		watcher.start()
-		err = guard(func() error { return step.handle(c, body) })
-		watcher.stop()
-		if ctx.Err() == nil {
-			c.conclude(step, err)
+		if kind == describeMessage && c.executeFollows(body) {
+			c.describing = true
+			continue
 		}
+		c.take(ctx, watcher, step, body)
 	}
 	return nil
 }
 
-func (c *conn) conclude(step step, err error) {
-	c.fail(err)
-	c.skipping = err != nil && !step.last
-	if step.last {
-		c.fail(c.session.Sync())
+// take handles one message, and answers unless the connection has ended meanwhile.
+func (c *conn) take(ctx context.Context, watcher *watcher, step step, body []byte) {
+	succeeds := func(f func() error) bool {
+		err := watcher.during(f)
+		if ctx.Err() == nil {
+			c.fail(err)
+		}
+		return err == nil
+	}
+	c.skipping = !succeeds(func() error { return step.handle(c, body) }) && !step.last
+	if step.last && ctx.Err() == nil {
+		succeeds(c.session.Sync)
+	}
+	if step.last && ctx.Err() == nil {
 		_ = c.sendReady(c.session.Ready()) // the error stays in the writer
 	}
 }
@@ -189,13 +199,24 @@ func (c *conn) describe(body []byte) error {
 	return nil
 }
 
+// executeFollows reports whether a Describe is of a portal that the next message, already here, executes.
+func (c *conn) executeFollows(describeBody []byte) bool {
+	var describe pgproto3.Describe
+	var next pgproto3.Execute
+	kind, body := c.in.arrived()
+	return kind == executeMessage && describe.Decode(describeBody) == nil && describe.ObjectType == ofPortal &&
+		next.Decode(body) == nil && next.Portal == describe.Name
+}
+
 func (c *conn) execute(body []byte) error {
 	var m pgproto3.Execute
 	if err := decode(&m, body); err != nil {
 		return err
 	}
+	describe := c.describing
+	c.describing = false
 	// The limit is signed, and a negative one is none.
-	return c.session.Execute(m.Portal, int64(max(int32(m.MaxRows), 0)))
+	return c.session.Execute(m.Portal, int64(max(int32(m.MaxRows), 0)), describe)
 }
 
 func (c *conn) close(body []byte) error {

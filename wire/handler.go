@@ -46,7 +46,8 @@ type Session interface {
 	DescribeStatement(name string) ([]types.OID, *Description, error)
 	DescribePortal(name string) (*Description, error)
 	// Execute writes up to maxRows rows of a portal, all if that is 0, and how the portal ended.
-	Execute(portal string, maxRows int64) error
+	// With describe it first writes the portal's description, which it may thus leave until the query has started.
+	Execute(portal string, maxRows int64, describe bool) error
 	CloseStatement(name string)
 	ClosePortal(name string)
 

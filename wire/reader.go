@@ -73,6 +73,19 @@ func (r *reader) bodySize(limit int) (int, error) {
 	return int(size), err
 }
 
+// arrived returns the next message if all of it is in the buffer, and consumes nothing. Otherwise the type is 0.
+func (r *reader) arrived() (byte, []byte) {
+	data, _ := r.in.Peek(r.in.Buffered())
+	if len(data) <= lengthSize {
+		return 0, nil
+	}
+	size := int64(binary.BigEndian.Uint32(data[1:]))
+	if size < lengthSize || size >= int64(len(data)) {
+		return 0, nil
+	}
+	return data[0], data[1+lengthSize : 1+size]
+}
+
 // awaitFailure reads ahead, consuming nothing, until reading fails. It returns
 // nil once the buffer is full.
 func (r *reader) awaitFailure() error {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"time"
+
+	"fedproxy/sql/pgerr"
 )
 
 // watchDelay is how long a statement runs before its socket is watched, so
@@ -24,8 +26,12 @@ func newWatcher(c *conn) *watcher {
 	return w
 }
 
-// start lends the connection's reader to the watcher.
-func (w *watcher) start() { w.timer.Reset(watchDelay) }
+// during lends the connection's reader to the watcher while f runs.
+func (w *watcher) during(f func() error) error {
+	w.timer.Reset(watchDelay)
+	defer w.stop()
+	return pgerr.Guard(f)
+}
 
 func (w *watcher) watch() {
 	if err := w.conn.in.awaitFailure(); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {

@@ -57,7 +57,7 @@ func checkCommand() *cobra.Command {
 		if failed > 0 {
 			return fmt.Errorf("%d of %d sources cannot be reached", failed, len(reached))
 		}
-		fmt.Fprintln(cmd.OutOrStdout(), "The configuration is valid.")
+		fmt.Fprintf(cmd.OutOrStdout(), "The configuration is valid (sources: %d).\n", len(reached))
 		return nil
 	})
 }

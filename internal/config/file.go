@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -35,6 +36,9 @@ func (c *Config) readFile(path string) error {
 	return nil
 }
 
+// goField is how the decoder names the place of a value, in words that mean nothing to the file's author.
+var goField = regexp.MustCompile(`struct field \S+`)
+
 // locate gives a decoder's error its file and line.
 func locate(path string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
@@ -47,7 +51,7 @@ func locate(path string, err error) error {
 	}
 	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := invalid.Position()
-		return fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(invalid.Error(), "toml: "))
+		return fmt.Errorf("%s, line %d: %s", path, line, goField.ReplaceAllString(strings.TrimPrefix(invalid.Error(), "toml: "), "a value"))
 	}
 	return fmt.Errorf("%s: %w", path, err)
 }
