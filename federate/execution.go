@@ -47,14 +47,18 @@ func (s *Statement) newExecution(ctx context.Context, rehearsal bool) *execution
 }
 
 // result runs all stages and returns the rows of the last.
-func (x *execution) result() (batch.Stream, error) {
-	err := x.runStages()
-	var stream batch.Stream
-	if err == nil {
-		stream, err = x.open(x.remaining)
+func (x *execution) result() (result batch.Stream, err error) {
+	defer func() {
+		if result == nil {
+			err = errors.Join(err, x.close())
+		}
+	}()
+	if err := x.runStages(); err != nil {
+		return nil, err
 	}
+	stream, err := x.open(x.remaining)
 	if err != nil {
-		return nil, errors.Join(err, x.close())
+		return nil, err
 	}
 	return &resultStream{stream: stream, execution: x}, nil
 }

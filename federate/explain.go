@@ -29,7 +29,7 @@ func (s *Statement) Explain(ctx context.Context, options ExplainOptions) ([]stri
 	began := time.Now()
 	x := s.newExecution(ctx, !options.Analyze)
 	rows, localBegan, err := x.countRows()
-	if err = errors.Join(err, x.close()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	e := explainer{execution: x, options: options, shown: map[int]bool{}}
@@ -60,6 +60,7 @@ func (s *Statement) Explain(ctx context.Context, options ExplainOptions) ([]stri
 
 // countRows runs or rehearses the statement, and discards its rows.
 func (x *execution) countRows() (rows int64, localBegan time.Time, err error) {
+	defer func() { err = errors.Join(err, x.close()) }()
 	if err = x.runStages(); err != nil || x.rehearsal {
 		return 0, localBegan, err
 	}

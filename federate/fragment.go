@@ -3,7 +3,9 @@ package federate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"fedproxy/spool"
@@ -26,8 +28,7 @@ type fragment struct {
 	// arrived is set once the planner knows that all rows are in the buffer.
 	arrived bool
 
-	// The fetching goroutine writes these.
-	began   time.Time
+	// elapsed is written by the fetching goroutine.
 	elapsed time.Duration
 }
 
@@ -46,16 +47,22 @@ func (f *fragment) arrive(rows float64) {
 }
 
 // fill copies a stream into the buffer, to its end or its error.
-func (f *fragment) fill(ctx context.Context, open func() (batch.Stream, error)) error {
-	f.began = time.Now()
+func (f *fragment) fill(ctx context.Context, open func() (batch.Stream, error)) (err error) {
+	began := time.Now()
+	defer func() {
+		// A fault in a driver or a decoder must end one statement, not the server.
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		}
+		f.elapsed = time.Since(began)
+		f.buffer.Finish(err)
+	}()
 	stream, err := open()
-	if err == nil {
-		err = batch.Each(stream, func(b *batch.Batch) error { return f.buffer.Append(ctx, b) })
-		err = errors.Join(err, stream.Close())
+	if err != nil {
+		return err
 	}
-	f.elapsed = time.Since(f.began)
-	f.buffer.Finish(err)
-	return err
+	defer func() { err = errors.Join(err, stream.Close()) }()
+	return batch.Each(stream, func(b *batch.Batch) error { return f.buffer.Append(ctx, b) })
 }
 
 // The head of a streamed fragment is this large at most.

@@ -39,7 +39,7 @@ var (
 	subqueryJoin = onEachNode("subqueries to joins", subqueriesToJoins)
 )
 
-func (o Options) simplified() rule { return onEachNode("simplify", simplifier{o.Env}.node) }
+func (o Options) simplified() rule { return onTree("simplify", o.simplify) }
 
 // Normalize brings a bound plan into the form that federate expects: constants
 // folded, filters next to their scans, EXISTS and IN as joins, order explicit.

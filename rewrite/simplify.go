@@ -9,7 +9,25 @@ import (
 )
 
 // simplifier folds constants and brings conditions into one form.
-type simplifier struct{ env *functions.Env }
+type simplifier struct {
+	env *functions.Env
+	// settingsChange is set if the statement calls set_config, which current_setting must then see.
+	settingsChange bool
+}
+
+func (o Options) simplify(root plan.Node) plan.Node {
+	changes := plan.HasVolatile(root) && plan.Contains(root, func(n plan.Node) bool {
+		return slices.ContainsFunc(plan.Exprs(n), func(e plan.Expr) bool { return plan.Any(e, isCallOf("set_config")) })
+	})
+	return plan.BottomUp(root, simplifier{o.Env, changes}.node)
+}
+
+func isCallOf(name string) func(plan.Expr) bool {
+	return func(e plan.Expr) bool {
+		call, ok := e.(*plan.Call)
+		return ok && call.Func.Name == name
+	}
+}
 
 func (s simplifier) node(n plan.Node) plan.Node {
 	return plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr { return plan.Transform(e, s.expr) })
@@ -48,7 +66,7 @@ func (s simplifier) fold(e plan.Expr) plan.Expr {
 			return &plan.Const{Type: e.ResultType()}
 		}
 		return nil
-	case plan.IsVolatile(e):
+	case plan.IsVolatile(e), s.settingsChange && isCallOf("current_setting")(e):
 		return nil
 	}
 	value, err := plan.Evaluate(e, s.env)

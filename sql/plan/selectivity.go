@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"fedproxy/sql/types"
@@ -49,8 +53,43 @@ func (e *Estimator) Selectivity(cond Expr, n Node) float64 {
 	return unknownShare
 }
 
-// conjunctionShare takes conjuncts as independent, except the two ends of a range.
+// conjunctionShare takes conjuncts as independent, except those on one column.
 func (e *Estimator) conjunctionShare(conds []Expr, n Node) float64 {
+	lists, others := Partition(conds, func(cond Expr) bool { return listedColumns(cond) != nil })
+	return e.listsShare(lists, n) * e.rangesShare(others, n)
+}
+
+// listedColumns returns the columns that cond confines to a list of values, or nil.
+func listedColumns(cond Expr) []*Column {
+	operands := cond.Operands()
+	if c, ok := cond.(*Compare); ok && c.Op == Eq && Is[*Const](c.Right) {
+		operands = operands[:1]
+	} else if !Is[*In](cond) && !Is[*InKeys](cond) {
+		return nil
+	}
+	if cols := Map(operands, PlainColumn); !slices.Contains(cols, nil) {
+		return cols
+	}
+	return nil
+}
+
+// listsShare takes the shorter of two lists for a column to lie within the longer.
+func (e *Estimator) listsShare(lists []Expr, n Node) float64 {
+	slices.SortStableFunc(lists, func(a, b Expr) int { return len(listedColumns(a)) - len(listedColumns(b)) })
+	share, shares := 1.0, map[*Column]float64{}
+	for _, list := range lists {
+		cols, already := listedColumns(list), 1.0
+		for _, col := range cols {
+			already *= cmp.Or(shares[col], 1)
+		}
+		further := min(1, e.Selectivity(list, n)/already)
+		share, shares[cols[0]] = share*further, cmp.Or(shares[cols[0]], 1)*further
+	}
+	return share
+}
+
+// rangesShare takes the two ends of a range together.
+func (e *Estimator) rangesShare(conds []Expr, n Node) float64 {
 	type bounds struct {
 		lower, upper float64
 		known        bool
@@ -125,7 +164,7 @@ func (e *Estimator) rangeShare(c *Compare, n Node) (share float64, known bool) {
 	}
 	low, high, at := position(t, values.Min), position(t, values.Max), position(t, constant.Value)
 	below := (at - low) / (high - low)
-	if below != below || high <= low {
+	if math.IsNaN(below) || high <= low {
 		return unknownShare, false
 	}
 	// Statistics lag behind the data, so no range is taken to be empty.
@@ -145,9 +184,9 @@ func position(t types.Type, v types.Value) float64 {
 		return float64(v.Int())
 	}
 	if t.OID == types.Numeric {
-		if f, err := Evaluate(&Cast{Arg: &Const{v, t}, Type: types.Float8.Type()}, nil); err == nil {
-			return f.Float()
-		}
+		// A value beyond a float's range is infinite, which is near enough.
+		f, _ := strconv.ParseFloat(string(types.AppendText(nil, t, v, nil)), 64)
+		return f
 	}
 	return 0
 }
