@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fedproxy/sql/functions"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
 )
@@ -216,10 +217,33 @@ func (d *postgres) expand(g *generator, b *block, n *plan.Expand) *block {
 func isRecordArray(e plan.Expr) bool { return elementOf(e.ResultType()).OID == types.Record }
 
 func (d *postgres) node(g *generator, n plan.Node) *block {
-	if join, ok := n.(*plan.Join); ok && join.Kind == plan.FullJoin && !isHashable(join) {
-		g.refuse("needs an equality for a full join")
+	switch n := n.(type) {
+	case *plan.Join:
+		if n.Kind == plan.FullJoin && !isHashable(n) {
+			g.refuse("needs an equality for a full join")
+		}
+	case *plan.Recursive:
+		if !d.bytewise {
+			return g.recursive(withAnchorInC(n))
+		}
 	}
 	return nil
+}
+
+// collateC stands in a plan for COLLATE "C".
+var collateC = &functions.Func{Name: "COLLATE", Kind: functions.KindSyntax, Pure: true}
+
+// withAnchorInC gives the anchor's strings the collation that the step's may have, as the two must agree.
+func withAnchorInC(n *plan.Recursive) *plan.Recursive {
+	items := plan.Map(n.Anchor.Cols, func(c *plan.Column) plan.Assignment {
+		if !isCollatable(c.Type) {
+			return plan.Assign("", c)
+		}
+		return plan.Assign("", &plan.Call{Func: collateC, Args: []plan.Expr{c}, Type: c.Type})
+	})
+	changed := *n
+	changed.Anchor = plan.Whole(&plan.Project{Input: n.Anchor.Node, Items: items})
+	return &changed
 }
 
 func isHashable(n *plan.Join) bool {

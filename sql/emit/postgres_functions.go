@@ -76,6 +76,8 @@ func ignoresSession(f *functions.Func, args []plan.Expr) bool {
 func (d *postgres) syntaxCall(g *generator, e *plan.Call) term {
 	args := g.values(e.Args)
 	switch e.Func {
+	case collateC:
+		return collate(args[0], `"C"`)
 	case functions.Greatest, functions.Least:
 		args[0] = d.inByteOrder(g, args[0], e.Type)
 	case functions.Array:
