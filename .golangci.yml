@@ -80,27 +80,32 @@ linters:
           files: ["${config-path}/session/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [fedproxy/session, fedproxy/wire, fedproxy/federate, fedproxy/rewrite, fedproxy/catalog, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql, fedproxy/internal/config]
+          allow: [fedproxy/session, fedproxy/wire, fedproxy/federate, fedproxy/rewrite, fedproxy/catalog, fedproxy/store, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql, fedproxy/internal/config]
         wire:
           files: ["${config-path}/wire/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [fedproxy/wire, fedproxy/federate, fedproxy/rewrite, fedproxy/catalog, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
+          allow: [fedproxy/wire, fedproxy/federate, fedproxy/rewrite, fedproxy/catalog, fedproxy/store, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
         federate:
           files: ["${config-path}/federate/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [fedproxy/federate, fedproxy/rewrite, fedproxy/catalog, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
+          allow: [fedproxy/federate, fedproxy/rewrite, fedproxy/catalog, fedproxy/store, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
         rewrite:
           files: ["${config-path}/rewrite/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [fedproxy/rewrite, fedproxy/catalog, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
+          allow: [fedproxy/rewrite, fedproxy/catalog, fedproxy/store, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
         catalog:
-          files: ["${config-path}/catalog/**", "!$test"]
+          files: ["${config-path}/catalog/**", "!$test", "!**/generate/**"]
           list-mode: lax
           deny: *ours
-          allow: [fedproxy/catalog, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
+          allow: [fedproxy/catalog, fedproxy/store, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
+        store:
+          files: ["${config-path}/store/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [fedproxy/store, fedproxy/connectors, fedproxy/engine, fedproxy/spool, fedproxy/workload, fedproxy/sql]
         connectors:
           files: ["${config-path}/connectors/**", "!$test", "!**/*test/**"]
           list-mode: lax

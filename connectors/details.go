@@ -39,7 +39,7 @@ func (t Text) In(pretty bool) string {
 // ColumnDetails say where a column's values come from.
 type ColumnDetails struct {
 	// Default takes the place of the column's. For a Generated column it is the expression.
-	Default             string
+	Default             Text
 	Identity, Generated string
 }
 

@@ -100,6 +100,9 @@ func init() {
 	defineOnRelation("pg_column_is_updatable", func(inspection, *relation) types.Value { return no })
 }
 
+// unbounded spells the types without a length whose plain names mean a length of 1.
+var unbounded = map[string]string{"character": "bpchar", "bit": `"bit"`}
+
 func formatType(s *Scope, args []types.Value) (types.Value, error) {
 	if args[0].IsNull() {
 		return types.Null, nil
@@ -109,9 +112,8 @@ func formatType(s *Scope, args []types.Value) (types.Value, error) {
 		t.Mod = int32(args[1].Int())
 	}
 	name := s.typeName(t)
-	// Plain "character" would mean character(1), so a modifier that is given as absent needs the catalog's name.
-	if (name == "character" || name == "character[]") && !args[1].IsNull() {
-		name = strings.Replace(name, "character", "bpchar", 1)
+	if element := strings.TrimSuffix(name, "[]"); unbounded[element] != "" && !args[1].IsNull() {
+		name = unbounded[element] + name[len(element):]
 	}
 	return text(cmp.Or(name, either(t.OID == 0, "-", "???"))), nil
 }

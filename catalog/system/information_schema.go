@@ -71,11 +71,11 @@ func columns(inv *inventory, add func(Row)) {
 			if t.Enum != nil {
 				typeSchema = inv.userTypes.byOID[t.OID].namespace.name
 			}
-			generated, identity := origin.Generated != "", origin.Identity != ""
+			generated, identity, expression := origin.Generated != "", origin.Identity != "", optional(origin.Default.In(false))
 			add(Row{
 				"table_catalog": database, "table_schema": text(r.namespace.name), "table_name": text(r.name),
 				"column_name": text(column.Name), "ordinal_position": number(i + 1), "dtd_identifier": text(fmt.Sprint(i + 1)),
-				"column_default": when(!generated, optional(origin.Default)), "is_nullable": yesOrNo(!column.NotNull),
+				"column_default": when(!generated, expression), "is_nullable": yesOrNo(!column.NotNull),
 				"data_type":                text(standardTypeName(t)),
 				"character_maximum_length": charMaxLength(t), "character_octet_length": charOctetLength(t),
 				"numeric_precision": numericPrecision(t), "numeric_precision_radix": numericRadix(t), "numeric_scale": numericScale(t),
@@ -83,7 +83,7 @@ func columns(inv *inventory, add func(Row)) {
 				"udt_catalog": database, "udt_schema": text(typeSchema), "udt_name": text(t.Info().Name),
 				"is_self_referencing": yesOrNo(false), "is_identity": yesOrNo(identity), "identity_cycle": yesOrNo(false),
 				"identity_generation": when(identity, text(either(origin.Identity == "a", "ALWAYS", "BY DEFAULT"))),
-				"is_generated":        text(either(generated, "ALWAYS", "NEVER")), "generation_expression": when(generated, text(origin.Default)),
+				"is_generated":        text(either(generated, "ALWAYS", "NEVER")), "generation_expression": when(generated, expression),
 				"is_updatable": yesOrNo(r.kind != plan.KindView),
 			})
 		}

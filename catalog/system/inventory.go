@@ -222,5 +222,5 @@ func (r *relation) origin(column plan.TableColumn) connectors.ColumnDetails {
 	if details, ok := r.details.Columns[column.RemoteName]; ok {
 		return details
 	}
-	return connectors.ColumnDetails{Default: column.Default}
+	return connectors.ColumnDetails{Default: plainText(column.Default)}
 }

@@ -39,9 +39,9 @@ func argumentList(p *signatures.Proc, withDefaults bool) string {
 		all    []string
 		inputs int
 	)
-	for i, id := range either(p.Modes != "", p.AllArgs, p.Args) {
+	for i, id := range either(p.AllArgs != nil, p.AllArgs, p.Args) {
 		var mode, name string
-		if p.Modes != "" {
+		if i < len(p.Modes) {
 			mode = modeWords[p.Modes[i]]
 		}
 		if p.Names != nil && p.Names[i] != "" {

@@ -57,7 +57,7 @@ func pgAttribute(inv *inventory, add func(Row)) {
 				"attlen": storage["typlen"], "attnum": number(i + 1), "attndims": number(either(column.Type.IsArray(), 1, 0)),
 				"attcacheoff": number(-1), "atttypmod": number(int(column.Type.Mod)), "attbyval": storage["typbyval"],
 				"attalign": storage["typalign"], "attstorage": storage["typstorage"], "attnotnull": flag(column.NotNull),
-				"atthasdef": flag(origin.Default != ""), "attidentity": code(origin.Identity), "attgenerated": code(origin.Generated),
+				"atthasdef": flag(origin.Default.In(false) != ""), "attidentity": code(origin.Identity), "attgenerated": code(origin.Generated),
 				"attislocal": yes, "attcollation": storage["typcollation"],
 			})
 		}
@@ -79,9 +79,9 @@ func storageOf(t types.Type) Row {
 func pgAttrdef(inv *inventory, add func(Row)) {
 	for _, r := range inv.relations.list {
 		for i, column := range r.columns {
-			if expression := r.origin(column).Default; expression != "" {
+			if expression := expressionTree(r.origin(column).Default); !expression.IsNull() {
 				id := inv.oids.For("default", r.namespace.name, r.name, column.Name)
-				add(Row{"oid": oid(id), "adrelid": oid(r.oid), "adnum": number(i + 1), "adbin": text(expression)})
+				add(Row{"oid": oid(id), "adrelid": oid(r.oid), "adnum": number(i + 1), "adbin": expression})
 			}
 		}
 	}

@@ -20,7 +20,8 @@ SELECT json_object_agg(c.relname, json_strip_nulls(json_build_object(
 		WHERE inhrelid = c.oid),
 	'Columns', (SELECT json_object_agg(a.attname, json_build_object(
 			'Identity', a.attidentity, 'Generated', a.attgenerated,
-			'Default', (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum)))
+			'Default', (SELECT ARRAY[pg_get_expr(adbin, adrelid), pg_get_expr(adbin, adrelid, true)]
+				FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum)))
 		FROM pg_attribute a WHERE a.attrelid = c.oid AND NOT a.attisdropped AND (a.atthasdef OR a.attidentity <> '')),
 	'Indexes', (SELECT json_agg(json_build_object(
 			'Name', x.relname, 'Method', m.amname, 'Unique', i.indisunique, 'Primary', i.indisprimary, 'Keys', i.indnkeyatts,

@@ -30,7 +30,7 @@ func (e *Expected) Check(ctx context.Context, got Answer) error {
 		if e.Error != nil && got.Error != nil && e.Error.Code == got.Error.Code {
 			return nil
 		}
-		return fmt.Errorf("got %s, want %s", got.outcome(), e.outcome())
+		return fmt.Errorf("got %s, want %s", got, e.Answer)
 	case !slices.Equal(e.Columns, got.Columns):
 		return fmt.Errorf("got columns %v, want %v", got.Columns, e.Columns)
 	}
@@ -49,7 +49,8 @@ func (e *Expected) CheckRounded(ctx context.Context, got []Row) error {
 	return e.checkRows(ctx, got, matcherFor(e.Columns, true))
 }
 
-func (a Answer) outcome() string {
+// String gives the error, or the number of rows.
+func (a Answer) String() string {
 	if a.Error != nil {
 		return fmt.Sprintf("%v %s", a.Error, a.Error.Detail)
 	}

@@ -141,7 +141,7 @@ func (r *Rig) ExpectError(t testing.TB, code, sql string, params ...string) {
 	err := r.inEachMode(func(_ mode, conn *pgconn.PgConn) error {
 		got, err := oracle.Ask(t.Context(), conn, oracle.Statement{SQL: sql, Params: params})
 		if err == nil && codeOf(got) != code {
-			return fmt.Errorf("the error is %v, want SQLSTATE %s", got.Error, code)
+			return fmt.Errorf("got %v, want SQLSTATE %s", got, code)
 		}
 		return err
 	})
