@@ -24,9 +24,8 @@ func init() {
 type timeTemplateFunc func(c *Call, args []types.Value, template picture.Time) (types.Value, error)
 
 func withTimeTemplate(f timeTemplateFunc) Scalar {
-	compile := func(text string) (picture.Time, error) { return picture.CompileTime(text), nil }
 	return func(c *Call, args []types.Value) (types.Value, error) {
-		template, err := Cached(c, args[1].Str(), compile)
+		template, err := Cached(c, args[1].Str(), picture.CompileTime)
 		if err != nil {
 			return types.Null, err
 		}

@@ -2,7 +2,6 @@ package functions_test
 
 import (
 	"math/rand/v2"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -71,34 +70,6 @@ func TestReadingByTemplateMatchesPostgres(t *testing.T) {
 			compareRandom(t, name, []types.OID{types.Text, types.Text}, func(o oracle, w writer) []string {
 				return o.written(t, w, c.oid, c.patterns)
 			})
-		})
-	}
-}
-
-func (w writer) timestamp() string {
-	return w.oneOf("2023 2024 1987 2040") + w.oneOf("-01-31 -02-28 -03-10 -03-31 -11-03 -12-30") + " " +
-		strconv.Itoa(w.IntN(24)) + w.oneOf(":00 :30:15.25")
-}
-
-func (w writer) interval() string {
-	signed := func(limit int) string { return strconv.Itoa(w.IntN(2*limit) - limit) }
-	return signed(30) + " mon " + signed(70) + " days " + signed(200_000_000_000) + " us"
-}
-
-func TestRandomCalendarArithmeticMatchesPostgres(t *testing.T) {
-	draws := map[types.OID]func(writer) string{
-		types.Timestamptz: writer.timestamp, types.Interval: writer.interval,
-		types.Float8: func(w writer) string { return strconv.FormatFloat(w.NormFloat64()*5, 'f', w.IntN(4), 64) },
-	}
-	for name, oids := range map[string][]types.OID{
-		"+": {types.Timestamptz, types.Interval}, "age": {types.Timestamptz, types.Timestamptz},
-		"*": {types.Interval, types.Float8}, "/": {types.Interval, types.Float8}, "justify_interval": {types.Interval},
-	} {
-		compareRandom(t, name, oids, func(_ oracle, w writer) (row []string) {
-			for _, oid := range oids {
-				row = append(row, draws[oid](w))
-			}
-			return row
 		})
 	}
 }

@@ -67,13 +67,16 @@ func (v Value) Array() Array {
 
 // MapArray converts each element that is not NULL, and keeps the dimensions.
 func MapArray(v Value, convert func(Value) (Value, error)) (_ Value, err error) {
-	a := v.Array()
+	a, size := v.Array(), 0
 	for i, elem := range a.Elems {
 		if elem.IsNull() {
 			continue
 		}
 		if a.Elems[i], err = convert(elem); err != nil {
 			return Null, err
+		}
+		if size += len(a.Elems[i].str); size > MaxValueBytes {
+			return Null, errTooLarge
 		}
 	}
 	return NewArray(a), nil

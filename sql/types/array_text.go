@@ -99,6 +99,9 @@ func (p *arrayParser) read() error {
 	if declared != nil && !p.take("=") || !p.take("{") {
 		return p.malformed(`Array value must start with "{" or dimension information.`)
 	}
+	// Messages about the contents quote the literal from its first brace.
+	whole := p.text
+	p.text = whole[len(p.text)-len(p.rest)-1:]
 	if err := p.level(0); err != nil {
 		return err
 	}
@@ -106,6 +109,7 @@ func (p *arrayParser) read() error {
 		return p.malformed("Junk after closing right brace.")
 	}
 	if declared != nil {
+		p.text = whole
 		if !slices.EqualFunc(declared, p.Dims, func(a, b Dimension) bool { return a.Length == b.Length }) {
 			return p.malformed("Specified array dimensions do not match array contents.")
 		}

@@ -8,6 +8,11 @@ import (
 	"fedproxy/sql/pgerr"
 )
 
+// MaxValueBytes bounds a value that is built from smaller ones.
+const MaxValueBytes = 256 << 20
+
+var errTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "value would take more than %d MB", MaxValueBytes>>20)
+
 // codec is all that a family of types does with values that are not NULL. Its
 // parsers leave the modifier to Fit.
 type codec interface {

@@ -135,6 +135,7 @@ func TestBadTextIsRefused(t *testing.T) {
 		{types.Text, "a\x00b", pgerr.CharacterNotInRepertoire},
 		{types.Int4, "\xff", pgerr.CharacterNotInRepertoire},
 		{types.JSONB, strings.Repeat("[", 100*json.MaxDepth), pgerr.StatementTooComplex},
+		{types.JSONB, "[" + strings.Repeat("1e131000,", 1000) + "0]", pgerr.ProgramLimitExceeded},
 		{types.Timestamp, "294247-01-01", pgerr.DatetimeFieldOverflow},
 		{named(t, "point").OID, "(1,2)", pgerr.FeatureNotSupported},
 	} {
@@ -157,6 +158,17 @@ func TestRecordsMatchPostgres(t *testing.T) {
 		if result.Err != nil || string(got) != string(result.Rows[0][0]) {
 			t.Errorf("got %q, want %q, %v", got, result.Rows, result.Err)
 		}
+	}
+}
+
+func TestDeepRecordsAreRefused(t *testing.T) {
+	record, depth := types.NewRecord(nil), 0
+	var err error
+	for ; err == nil && depth < 100; depth++ {
+		record, err = types.BuildRecord([]types.Field{{Type: types.Record.Type(), Value: record}})
+	}
+	if pgerr.CodeOf(err) != pgerr.ProgramLimitExceeded || depth < 20 {
+		t.Errorf("at depth %d: got %v", depth, err)
 	}
 }
 

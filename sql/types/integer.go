@@ -73,11 +73,12 @@ func appendIntKey(buf []byte, n int64) []byte { return appendInt(buf, n^math.Min
 type boolCodec struct{ intCodec }
 
 func (boolCodec) parse(t Type, text string, _ *Format) (Value, error) {
-	switch word := ascii.ToLower(ascii.TrimSpace(text)); {
-	case word == "":
-	case word == "1", word == "on", strings.HasPrefix("true", word), strings.HasPrefix("yes", word): //nolint:gocritic // any start of the word counts
+	word := ascii.ToLower(ascii.TrimSpace(text))
+	abbreviates := func(whole string) bool { return word != "" && strings.HasPrefix(whole, word) }
+	switch {
+	case word == "1", word == "on", abbreviates("true"), abbreviates("yes"):
 		return NewBool(true), nil
-	case word == "0", word == "of", word == "off", strings.HasPrefix("false", word), strings.HasPrefix("no", word): //nolint:gocritic // likewise
+	case word == "0", word == "of", word == "off", abbreviates("false"), abbreviates("no"):
 		return NewBool(false), nil
 	}
 	return Null, errSyntax(t, text)

@@ -27,6 +27,9 @@ func TestNarrowFormsAgreeWithWide(t *testing.T) {
 			string(types.AppendScaled(nil, x, scale)) != v.Str() {
 			t.Fatalf("%s is written otherwise in the wide form", text)
 		}
+		if parsed, err := types.Parse(wide, string(text), nil); err != nil || parsed != v {
+			t.Fatalf("%s is read as another value: %v", text, err)
+		}
 		fromText, textErr := types.ParseScaledText(text, scale)
 		fromBinary, binaryErr := types.ParseScaledBinary(binary, scale)
 		if fromValue, ok := v.Scaled(scale); !ok || fromValue != x || fromText != x || fromBinary != x {

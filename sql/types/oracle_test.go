@@ -76,7 +76,7 @@ func (o oracle) checkLiterals(t *testing.T, typ types.Type, literals []string) {
 		result := o.conn.PgConn().ExecParams(t.Context(), "SELECT $1, $1", [][]byte{[]byte(literal)},
 			[]uint32{uint32(typ.OID)}, nil, []int16{pgx.TextFormatCode, pgx.BinaryFormatCode}).Read()
 		v, err := types.Parse(typ, literal, o.format)
-		got, want := string(pgerr.CodeOf(err)), string(serverCode(t, result.Err))
+		got, want := fmt.Sprintf("ERROR: %v (SQLSTATE %s)", err, pgerr.CodeOf(err)), fmt.Sprint(result.Err)
 		if err == nil {
 			got = o.describe(typ, v)
 		}

@@ -1,6 +1,10 @@
 package types
 
-import "fedproxy/sql/pgerr"
+import (
+	"strings"
+
+	"fedproxy/sql/pgerr"
+)
 
 // Field is one field of a record. Every record has the type Record, so each value carries its own fields' types.
 type Field struct {
@@ -16,6 +20,41 @@ func NewRecord(fields []Field) Value {
 		buf = packValue(packType(packString(buf, field.Name), field.Type), field.Value)
 	}
 	return NewStr(string(buf))
+}
+
+// BuildRecord is NewRecord for fields that may hold records. Each level doubles
+// the quotes in the text form, so it refuses a record whose text could be too large.
+func BuildRecord(fields []Field) (Value, error) {
+	size := 0.0
+	for _, field := range fields {
+		if field.Type.OID == Record || field.Type.elemOID() == Record {
+			size += quotingBytes(field.Type, field.Value)
+		}
+	}
+	if size > MaxValueBytes {
+		return Null, errTooLarge
+	}
+	return NewRecord(fields), nil
+}
+
+// quotingBytes bounds the quotes and backslashes that v prints with inside a record or an array.
+func quotingBytes(t Type, v Value) float64 {
+	within := 0.0
+	switch {
+	case v.IsNull():
+		return 0
+	case t.OID == Record:
+		for _, field := range v.Record() {
+			within += quotingBytes(field.Type, field.Value)
+		}
+	case t.IsArray():
+		for _, elem := range v.Array().Elems {
+			within += quotingBytes(t.Elem(), elem)
+		}
+	default:
+		within = float64(strings.Count(v.str, `"`) + strings.Count(v.str, `\`))
+	}
+	return 2*within + 2
 }
 
 // Record undoes NewRecord. Numerics come back wide, and enums as copies.

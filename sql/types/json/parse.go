@@ -32,9 +32,13 @@ const (
 	modeJSONB
 )
 
+// maxGrowth bounds the digits that exponents add to a jsonb's text.
+const maxGrowth = 64 << 20
+
 type parser struct {
-	rest string
-	mode mode
+	rest   string
+	mode   mode
+	growth int
 }
 
 var (
@@ -44,7 +48,7 @@ var (
 )
 
 func parse(text string, mode mode) (Node, error) {
-	p := parser{text, mode}
+	p := parser{rest: text, mode: mode}
 	node, err := p.value(0)
 	if p.skipSpace(); err == nil && p.rest != "" {
 		err = p.expected("end of input")
@@ -152,7 +156,11 @@ func (p *parser) word() (Node, error) {
 		if err != nil {
 			return Node{}, err
 		}
+		written := len(word)
 		word = number.String()
+		if p.growth += len(word) - written; p.growth > maxGrowth {
+			return Node{}, pgerr.New(pgerr.ProgramLimitExceeded, "the numbers in a jsonb value take more than %d MB", maxGrowth>>20)
+		}
 	}
 	return Node{Kind: Number, Text: word}, nil
 }

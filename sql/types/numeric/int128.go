@@ -11,12 +11,8 @@ type Int128 struct {
 	Hi int64
 }
 
-const (
-	// maxScaledDigits is how many digits every Int128 can have.
-	maxScaledDigits = 38
-	// maxWordDigits is how many digits every int64 can have.
-	maxWordDigits = 18
-)
+// maxWordDigits is how many digits every int64 can have.
+const maxWordDigits = 18
 
 var wordPowers = func() (powers [maxWordDigits + 2]uint64) {
 	powers[0] = 1

@@ -86,6 +86,15 @@ func parseShort(text []byte, scale int) (Int128, bool) {
 }
 
 func (x Int128) parts(buf *groupBuffer, scale int) parts {
+	// Padding the decimals to whole groups lets a small value be cut by division alone.
+	if size, padding := x.abs(), -scale&3; size.Hi == 0 && size.Lo < wordPowers[maxWordDigits-padding] {
+		first := len(buf)
+		for word := size.Lo * wordPowers[padding]; word != 0; word /= base {
+			first--
+			buf[first] = uint16(word % base)
+		}
+		return finiteParts(x.Hi < 0, buf[first:], len(buf)-first-1-(scale+padding)/groupDigits, scale)
+	}
 	var scratch digitBuffer
 	return digitParts(buf, x.Hi < 0, x.digits(&scratch, 1), -scale, scale)
 }

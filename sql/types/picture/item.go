@@ -4,8 +4,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"fedproxy/sql/pgerr"
 	"fedproxy/sql/types/internal/ascii"
 )
+
+// maxTemplateBytes bounds a template, each character of which becomes an item.
+const maxTemplateBytes = 1 << 20
+
+var errLongTemplate = pgerr.New(pgerr.ProgramLimitExceeded, "format template is longer than %d bytes", maxTemplateBytes)
 
 // item is a pattern of a template, or one character of its text.
 type item struct {
@@ -24,7 +30,7 @@ type item struct {
 // cutPattern takes the first of the patterns that s starts with, in upper or in lower case.
 func cutPattern(s string, patterns []string) (it item, rest string, found bool) {
 	for _, pattern := range patterns {
-		if text := s[:min(len(s), len(pattern))]; text == pattern || text == strings.ToLower(pattern) {
+		if text := s[:min(len(s), len(pattern))]; text == pattern || strings.EqualFold(text, pattern) && text == strings.ToLower(text) {
 			return item{pattern: strings.ToUpper(pattern), text: text}, s[len(text):], true
 		}
 	}

@@ -25,6 +25,9 @@ var numberPatterns = strings.Fields(`, . 0 9 B C D EEEE FM G L MI PL PR RN SG SP
 
 // CompileNumber reads a template. Whatever is no pattern is text.
 func CompileNumber(template string) (*Number, error) {
+	if len(template) > maxTemplateBytes {
+		return nil, errLongTemplate
+	}
 	n := &Number{}
 	for s := template; s != ""; {
 		it, rest, found := cutPattern(s, numberPatterns)

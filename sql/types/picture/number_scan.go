@@ -77,7 +77,7 @@ func (s *numberScanner) scan(it item) {
 }
 
 func (s *numberScanner) skipDecoration(count int) {
-	for ; count > 0 && s.rest != "" && !strings.Contains("0123456789.,+-", s.rest[:1]); count-- {
+	for ; count > 0 && s.rest != "" && strings.IndexByte("0123456789.,+-", s.rest[0]) < 0; count-- {
 		s.rest = skipChars(s.rest, 1)
 	}
 }

@@ -20,7 +20,10 @@ var timePatterns = strings.Fields(`A.D. A.M. AD AM B.C. BC CC DAY Day DDD DD DY 
 	TZH TZM TZ US WW W Y,YYY YYYY YYY YY Y`)
 
 // CompileTime reads a template. Whatever is no pattern is text.
-func CompileTime(template string) Time {
+func CompileTime(template string) (Time, error) {
+	if len(template) > maxTemplateBytes {
+		return Time{}, errLongTemplate
+	}
 	var items []item
 	for s := template; s != ""; {
 		prefix, rest, _ := cutPattern(s, []string{"FM", "TM"})
@@ -36,7 +39,7 @@ func CompileTime(template string) Time {
 		}
 		items = append(items, it)
 	}
-	return Time{items}
+	return Time{items}, nil
 }
 
 // moment is a timestamp or an interval in fields. An interval's may be zero or negative.
@@ -238,10 +241,12 @@ func powerOfTen(n int) int { return [...]int{1, 10, 100, 1e3, 1e4, 1e5, 1e6}[n] 
 
 // number pads n with zeros to a width that counts its sign.
 func (it item) number(n, width int) string {
-	if digits := strconv.Itoa(n); it.fill || len(digits) >= width {
-		return it.suffixed(digits)
+	digits := strconv.Itoa(n)
+	if missing := width - len(digits); missing > 0 && !it.fill {
+		unsigned := strings.TrimPrefix(digits, "-")
+		digits = digits[:len(digits)-len(unsigned)] + strings.Repeat("0", missing) + unsigned
 	}
-	return it.suffixed(fmt.Sprintf("%0*d", width, n))
+	return it.suffixed(digits)
 }
 
 // signed pads n to a width that does not count its sign.

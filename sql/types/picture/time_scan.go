@@ -2,6 +2,7 @@ package picture
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -82,7 +83,7 @@ func (s *timeScanner) noteCalendar() error {
 	switch pattern := s.current.pattern; {
 	case pattern[0] == 'I':
 		s.iso = true
-	case pattern[0] == 'Y', pattern[0] == 'W', strings.Contains(" D DD DDD MM MON MONTH RM ", " "+pattern+" "):
+	case pattern[0] == 'Y', pattern[0] == 'W', slices.Contains([]string{"D", "DD", "DDD", "MM", "MON", "MONTH", "RM"}, pattern):
 		s.gregorian = true
 	}
 	if s.iso && s.gregorian {
