@@ -91,7 +91,7 @@ func (c *callSite) accumulator(state *aggregateState) functions.Accumulator {
 func (c *callSite) accumulate(input duckdb.DataChunk, states []*aggregateState) error {
 	fields := duckdb.DataChunkGetVector(input, 1)
 	field := func(i int) duckdb.Vector { return duckdb.StructVectorGetChild(fields, duckdb.IdxT(i)) }
-	args, err := readVectors(field, c.args, len(states))
+	args, err := asArguments(readVectors(field, c.args, len(states)))
 	if err != nil {
 		return err
 	}

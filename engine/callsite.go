@@ -84,6 +84,27 @@ func (c *callSite) withWorker(f func(*worker) error) error {
 	return nil
 }
 
+// asArguments turns narrow numerics into the wide form that Values hold, a column at a time so that no value allocates.
+func asArguments(b *batch.Batch, err error) (*batch.Batch, error) {
+	if err != nil {
+		return nil, err
+	}
+	for i, narrow := range b.Columns {
+		if !narrow.Type.IsNarrow() {
+			continue
+		}
+		wide := batch.Column{Type: narrow.Type.Wide(), Valid: narrow.Valid, Data: make([]byte, 0, 2*len(narrow.Data)), Offsets: make([]int32, b.Rows+1)}
+		for row := range b.Rows {
+			if !narrow.IsNull(row) {
+				wide.Data = types.AppendScaled(wide.Data, narrow.Scaled(row), narrow.Type.Digits.Scale)
+			}
+			wide.Offsets[row+1] = int32(len(wide.Data))
+		}
+		b.Columns[i] = wide
+	}
+	return b, nil
+}
+
 // put adds a result, and reports whether it is time to move the results to DuckDB.
 func (c *callSite) put(w *worker, v types.Value) (full bool, err error) {
 	select {
@@ -126,7 +147,7 @@ func (c *callSite) writeValues(output duckdb.Vector, at, n int, value func(w *wo
 
 // evaluate computes a scalar expression for each row of input.
 func (c *callSite) evaluate(input duckdb.DataChunk, output duckdb.Vector) error {
-	args, err := readChunk(input, 1, c.args)
+	args, err := asArguments(readChunk(input, 1, c.args))
 	if err != nil {
 		return err
 	}
@@ -172,7 +193,7 @@ func (l *listWriter) drain() error {
 
 // expand gives each row of input the list of a set-returning function's values.
 func (c *callSite) expand(input duckdb.DataChunk, output duckdb.Vector) error {
-	args, err := readChunk(input, 1, c.args)
+	args, err := asArguments(readChunk(input, 1, c.args))
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,12 @@ func TestScalarResultsOfMixedLengths(t *testing.T) {
 	f.gives("select repeat(to_hex(a), case b when 1 then 1 when 2 then 10 end) from t", strings.Join(want, ";"))
 }
 
+func TestNarrowNumericsGoInAndOut(t *testing.T) {
+	f := newFixture(t, plenty)
+	f.gives("select (nullif(a, 1) * 1.25)::numeric(9,2) / 2, (a * 1.25 / 3)::numeric(30,3) from t where a < 3",
+		"0.00000000000000000000|0.000;NULL|0.417;1.25000000000000000000|0.833")
+}
+
 // sequence is an aggregate that counts its rows as long as each value is one more than the last, and else gives -1.
 type sequence struct{ first, last, count int64 }
 

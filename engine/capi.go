@@ -62,7 +62,8 @@ func (r *registrar) returning(layout types.Layout) {
 	defer duckdb.DestroyLogicalType(&list)
 	r.scalar(emit.ScalarCallback.Function(layout), value, C.engineScalar, false)
 	r.scalar(emit.VolatileCallback.Function(layout), value, C.engineScalar, true)
-	r.scalar(emit.SetCallback.Function(layout), list, C.engineSet, false)
+	// Folding a list into a constant would take some hundred bytes for each element.
+	r.scalar(emit.SetCallback.Function(layout), list, C.engineSet, true)
 	r.aggregate(emit.AggregateCallback.Function(layout), value)
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 
 	"fedproxy/engine"
 	"fedproxy/spool/batch"
@@ -54,9 +55,18 @@ func Generate(ctx context.Context, suite Suite, scale float64) (*Data, error) {
 	return d, nil
 }
 
+// generating lets one generator run at a time, since they keep their state in globals.
+var generating sync.Mutex
+
+func (d *Data) generate(ctx context.Context, suite Suite, scale float64) error {
+	generating.Lock()
+	defer generating.Unlock()
+	generator := map[Suite]string{H: "dbgen", DS: "dsdgen"}[suite]
+	return d.db.Exec(ctx, fmt.Sprintf("CALL %s(sf = %g)", generator, scale))
+}
+
 func (d *Data) load(ctx context.Context, suite Suite, scale float64) error {
-	generate := map[Suite]string{H: "CALL dbgen(sf = %g)", DS: "CALL dsdgen(sf = %g)"}[suite]
-	if err := d.db.Exec(ctx, fmt.Sprintf(generate, scale)); err != nil {
+	if err := d.generate(ctx, suite, scale); err != nil {
 		return err
 	}
 	texts, err := d.query(ctx, fmt.Sprintf("SELECT query FROM %s_queries() ORDER BY query_nr", suite), types.Text)

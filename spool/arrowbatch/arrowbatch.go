@@ -31,8 +31,8 @@ var plainTypes = map[types.Layout]arrow.DataType{
 	types.LayoutInterval: &arrow.FixedSizeBinaryType{ByteWidth: types.LayoutInterval.Width()},
 }
 
-// DataType returns the Arrow type that has t's layout.
-func DataType(t types.Type) arrow.DataType {
+// dataType returns the Arrow type that has t's layout.
+func dataType(t types.Type) arrow.DataType {
 	precision, scale := int32(t.Digits.Precision), int32(t.Digits.Scale)
 	switch layout := t.Layout(); layout {
 	case types.LayoutDecimal64:
@@ -73,20 +73,20 @@ func toArray(c *batch.Column, rows int) arrow.Array {
 		}
 	}
 	buffers = append(buffers, memory.NewBufferBytes(data))
-	return array.MakeFromData(array.NewData(DataType(c.Type), rows, buffers, nil, nulls, 0))
+	return array.MakeFromData(array.NewData(dataType(c.Type), rows, buffers, nil, nulls, 0))
 }
 
 // FromRecord undoes ToRecord.
 func FromRecord(record arrow.RecordBatch, columns []types.Type) *batch.Batch {
 	b := &batch.Batch{Rows: int(record.NumRows()), Columns: make([]batch.Column, len(columns))}
 	for i, t := range columns {
-		b.Columns[i] = FromArray(record.Column(i), t)
+		b.Columns[i] = fromArray(record.Column(i), t)
 	}
 	return b
 }
 
-// FromArray returns a column of type t over an array that is laid out as DataType(t) is, and is not empty.
-func FromArray(a arrow.Array, t types.Type) batch.Column {
+// fromArray returns a column of type t over an array that is laid out as dataType(t) is, and is not empty.
+func fromArray(a arrow.Array, t types.Type) batch.Column {
 	c := batch.Column{Type: t}
 	first, rows, buffers := a.Data().Offset(), a.Len(), a.Data().Buffers()
 	if a.NullN() > 0 {
