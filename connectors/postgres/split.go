@@ -12,6 +12,7 @@ import (
 
 	"fedproxy/spool/batch"
 	"fedproxy/sql/emit"
+	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 )
 
@@ -113,21 +114,23 @@ func merge(ctx context.Context, parts []emit.Statement, open func(context.Contex
 	ctx, cancel := context.WithCancel(ctx)
 	m := &merged{batches: make(chan *batch.Batch, len(parts)), cancel: cancel}
 	group, ctx := errgroup.WithContext(ctx)
-	for _, part := range parts {
-		group.Go(func() error {
-			stream, err := open(ctx, part)
-			if err != nil {
-				return err
+	forward := func(part emit.Statement) error {
+		stream, err := open(ctx, part)
+		if err != nil {
+			return err
+		}
+		defer stream.Close() // Each does that too, but not after a panic.
+		return batch.Each(stream, func(b *batch.Batch) error {
+			select {
+			case m.batches <- b:
+				return nil
+			case <-ctx.Done():
+				return context.Cause(ctx)
 			}
-			return batch.Each(stream, func(b *batch.Batch) error {
-				select {
-				case m.batches <- b:
-					return nil
-				case <-ctx.Done():
-					return context.Cause(ctx)
-				}
-			})
 		})
+	}
+	for _, part := range parts {
+		group.Go(func() error { return pgerr.Guard(func() error { return forward(part) }) })
 	}
 	go func() {
 		if m.outcome = group.Wait(); m.outcome == nil {
