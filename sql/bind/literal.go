@@ -3,6 +3,7 @@ package bind
 import (
 	"bytes"
 	"strconv"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -26,6 +27,11 @@ func integer(n int64, t types.Type) *plan.Const { return &plan.Const{Value: type
 func unknownLiteral(s string) *plan.Const       { return &plan.Const{Value: types.NewStr(s), Type: unknown} }
 
 func (b *binder) literal(c *pg.A_Const) (plan.Expr, error) {
+	if c.Location != nowhere && (c.GetIval() != nil || c.GetFval() != nil) {
+		if digits := laterNumber(b.stmt.Source[c.Location:]); digits != "" {
+			return nil, b.errorAt(c.Location, pgerr.SyntaxError, `trailing junk after numeric literal at or near "%s"`, digits)
+		}
+	}
 	switch v := c.Val.(type) {
 	case *pg.A_Const_Ival:
 		return integer(int64(v.Ival.Ival), types.Int4.Type()), nil
@@ -39,6 +45,17 @@ func (b *binder) literal(c *pg.A_Const) (plan.Expr, error) {
 		return nil, b.unsupported(c.Location, "type bit")
 	}
 	return null(unknown), nil
+}
+
+// laterNumber returns the number that a text starts with if only the parser's
+// later version of the grammar reads it, as it does 1_000 and 0x1F. Else it is "".
+func laterNumber(source string) string {
+	source = strings.TrimLeft(source, "- ")
+	rest := strings.TrimLeft(source, "0123456789.")
+	if rest == source || rest == "" || !strings.ContainsRune("_xXoObB", rune(rest[0])) {
+		return ""
+	}
+	return strings.TrimSuffix(source, strings.TrimLeft(rest, "0123456789._xXoOabcdefABCDEF"))
 }
 
 // number binds a literal that has a point, an exponent or more digits than an integer holds.

@@ -1,6 +1,9 @@
 package bind
 
 import (
+	"slices"
+
+	"fedproxy/sql/functions"
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
@@ -22,8 +25,6 @@ func (e *shared) ResultType() types.Type               { return e.arg.ResultType
 func (e *shared) Operands() []plan.Expr                { return []plan.Expr{e.arg} }
 func (e *shared) WithOperands(o []plan.Expr) plan.Expr { return &shared{e.origin, o[0]} }
 
-func needsOneEvaluation(e plan.Expr) bool { return !plan.IsCopyable(e) }
-
 // share prepares an operand to be mentioned that many times.
 func (b *binder) share(o operand, times int) (operand, error) {
 	if times < 2 {
@@ -32,21 +33,21 @@ func (b *binder) share(o operand, times int) (operand, error) {
 	if err := b.countRepeats(o, times-1); err != nil {
 		return o, err
 	}
-	if rowColumns(o.expr) == nil {
-		o.expr = b.evaluatedOnce(o.expr)
-		return o, nil
-	}
-	// A row stays one, to be compared field by field.
-	o.expr = plan.MapOperands(o.expr, b.evaluatedOnce)
+	o.expr = b.evaluatedOnce(o.expr)
 	return o, nil
 }
 
+// evaluatedOnce shares the subqueries and volatile calls of e. The rest may be repeated.
 func (b *binder) evaluatedOnce(e plan.Expr) plan.Expr {
-	if !needsOneEvaluation(e) {
+	call, isCall := e.(*plan.Call)
+	switch {
+	case plan.Is[*shared](e):
 		return e
+	case plan.Is[*plan.Subquery](e) || isCall && call.Func.Volatility == functions.Volatile:
+		b.hasShared = true
+		return &shared{e, e}
 	}
-	b.hasShared = true
-	return &shared{e, e}
+	return plan.MapOperands(e, b.evaluatedOnce)
 }
 
 // shareUnlessVolatile is share for the forms in which PostgreSQL itself repeats the operand.
@@ -105,7 +106,7 @@ func (b *binder) placeShared(root plan.Node) (plan.Node, error) {
 // inlineShared removes the shared operands of an expression that no node holds.
 func inlineShared(e plan.Expr) (plan.Expr, error) {
 	var p placer
-	e = p.expr(e, nil)
+	e = p.expr(e, nil, false)
 	return e, p.err
 }
 
@@ -122,38 +123,55 @@ func (p *placer) node(n plan.Node) plan.Node {
 	switch n.(type) {
 	case *plan.Project, *plan.Filter, *plan.Aggregate, *plan.Window, *plan.Expand:
 		below := &landing{n.Inputs()[0], map[plan.Expr]*plan.Column{}}
-		n = plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr { return p.expr(e, below) })
+		guarded := hasFilteredCall(n)
+		n = plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr { return p.expr(e, below, guarded) })
 		return plan.MapInputs(n, func(plan.Node) plan.Node { return below.input })
 	}
-	return plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr { return p.expr(e, nil) })
+	return plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr { return p.expr(e, nil, false) })
+}
+
+// hasFilteredCall reports whether a FILTER clause guards some of n's expressions.
+func hasFilteredCall(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Aggregate:
+		return slices.ContainsFunc(n.Calls, func(c plan.AggregateCall) bool { return c.Filter != nil })
+	case *plan.Window:
+		return slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool { return c.Filter != nil })
+	}
+	return false
 }
 
 // expr places the shared operands of e. With nothing below, they can only be copied.
-func (p *placer) expr(e plan.Expr, below *landing) plan.Expr {
+func (p *placer) expr(e plan.Expr, below *landing, guarded bool) plan.Expr {
+	guards := false
 	switch typed := e.(type) {
 	case *shared:
-		return p.place(typed, below)
+		return p.place(typed, below, guarded)
 	case *plan.Subquery:
 		e = typed.WithRelation(typed.Relation.Over(p.node(typed.Relation.Node)))
+	case *plan.Case, *plan.Coalesce, *plan.And, *plan.Or:
+		guards = true
 	}
-	return plan.MapOperands(e, func(operand plan.Expr) plan.Expr { return p.expr(operand, below) })
+	return plan.MapOperands(e, func(operand plan.Expr) plan.Expr {
+		operand = p.expr(operand, below, guarded)
+		guarded = guarded || guards
+		return operand
+	})
 }
 
-func (p *placer) place(e *shared, below *landing) plan.Expr {
-	volatile := plan.IsVolatile(e.arg)
-	if below == nil && volatile {
-		p.err = pgerr.Unsupported("a volatile first operand of CASE, NULLIF or IN in this clause")
+func (p *placer) place(e *shared, below *landing, guarded bool) plan.Expr {
+	if below != nil && below.columns[e.origin] != nil {
+		return below.columns[e.origin]
 	}
-	// A subquery that can fail stays behind whatever guards it.
-	if below == nil || !volatile && plan.CanFail(e.arg) {
-		return p.expr(copyOf(e.arg), below)
+	// What can fail, or has an effect, stays behind its guard.
+	if below == nil || guarded && plan.CanFail(e.arg) {
+		if plan.IsVolatile(e.arg) {
+			p.err = pgerr.Unsupported("a volatile first operand of CASE, NULLIF or IN in this place")
+		}
+		return p.expr(copyOf(e.arg), below, guarded)
 	}
-	col := below.columns[e.origin]
-	if col == nil {
-		col = &plan.Column{Name: "operand", Type: e.ResultType()}
-		item := plan.Assignment{Col: col, Expr: p.expr(copyOf(e.arg), below)}
-		below.input = &plan.Project{Input: below.input, Items: append(plan.PassOn(below.input.Columns()), item)}
-		below.columns[e.origin] = col
-	}
-	return col
+	item := plan.Assignment{Col: &plan.Column{Name: "operand", Type: e.ResultType()}, Expr: p.expr(copyOf(e.arg), below, false)}
+	below.input = &plan.Project{Input: below.input, Items: append(plan.PassOn(below.input.Columns()), item)}
+	below.columns[e.origin] = item.Col
+	return item.Col
 }

@@ -149,7 +149,7 @@ func (b *binder) targetFor(s *selection, c clause, n *pg.Node) (*target, error) 
 		return nil, err
 	}
 	// Two subqueries, or two shared operands, are never equal as plans.
-	bySyntax := needsOneEvaluation(o.expr)
+	bySyntax := !plan.IsCopyable(o.expr)
 	for _, t := range s.targets {
 		if plan.Equal(t.expr, o.expr) || bySyntax && t.node != nil && sameSyntax(t.node, n) {
 			return t, nil

@@ -17,3 +17,4 @@
 0A000 select 1 from t join p on nullif(random(), 0) > 0
 0A000 select * from rows from (lower('a'), generate_series(1, 2))
 0A000 with recursive c(n) as (select 1 union all select n from c) cycle n set looped using path select * from c
+0A000 select case when ok then nullif(set_config('a.b', 'c', false), 'c') end from t

@@ -106,3 +106,5 @@ select a = all (array[]::int[]), a = any (array[[1], [2]]), v = any (array['a']:
 select (array[1, 2])[1], ('{1}'::int[])[1], (select arr)[1], (select row(1, 2)) is null from t
 select '{1}'[1]
 select other.lower('a')
+select 1_000
+select 1, 0x1F
