@@ -1,0 +1,56 @@
+package tpc
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"fedproxy/internal/testenv"
+	"fedproxy/internal/tpc"
+	"fedproxy/internal/tpcdb"
+	"fedproxy/tests/harness"
+)
+
+func TestTPCH(t *testing.T) { compareSuite(t, tpc.H, 0.01) }
+
+// compareSuite has a subtest for each layout and query, such as split/q07.
+func compareSuite(t *testing.T, suite tpc.Suite, scale float64) {
+	t.Parallel()
+	data, err := tpcdb.Describe(t.Context(), suite, scale)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rig := load(t, data)
+	for _, name := range slices.Sorted(maps.Keys(tpcdb.Layouts[suite])) {
+		for i, text := range data.Queries {
+			t.Run(fmt.Sprintf("%s/q%02d", name, i+1), func(t *testing.T) {
+				query, err := data.Qualify(text, tpcdb.Layouts[suite][name], "pg", "my")
+				if err != nil {
+					t.Fatal(err)
+				}
+				rig.Compare(t, query)
+			})
+		}
+	}
+}
+
+func load(t *testing.T, data *tpcdb.Dataset) *harness.Rig {
+	rig := harness.New(t)
+	pg, my := rig.Source(t, "pg", testenv.Postgres), rig.Source(t, "my", testenv.MySQLKinds()[0])
+	cache := t.TempDir()
+	var loads errgroup.Group
+	for _, database := range []*testenv.Database{pg.Database, my.Database, rig.Oracle} {
+		loads.Go(func() error { return data.Load(t.Context(), database.Kind, database.DB, cache) })
+	}
+	if err := loads.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	for _, table := range data.Tables {
+		rig.Oracle.Exec(t, fmt.Sprintf("CREATE VIEW pg.%s AS TABLE %[1]s; CREATE VIEW my.%[1]s AS TABLE %[1]s", table.Name))
+	}
+	rig.Start(t)
+	return rig
+}
