@@ -75,7 +75,7 @@ func (m *Mount) read(notBefore time.Time, load func(context.Context) error) erro
 		return context.Cause(ctx)
 	}
 	defer m.slots.Release(1)
-	return load(ctx)
+	return pgerr.Guard(func() error { return load(ctx) })
 }
 
 func (m *Mount) loadSchemas(ctx context.Context, previous []*Schema) ([]*Schema, error) {
