@@ -45,7 +45,10 @@ func withoutConjuncts(n plan.Node, test func(plan.Expr) bool) plan.Node {
 
 // acceptOffers filters each table in n by the offers that make fetching it cheaper.
 func (c *cutter) acceptOffers(n plan.Node, offers map[*plan.Scan][]*offer) plan.Node {
-	input, _ := unfiltered(n)
+	if len(offers) == 0 {
+		return n
+	}
+	input, conds := unfiltered(n)
 	scan, ok := input.(*plan.Scan)
 	if !ok {
 		return plan.MapChildren(n, func(child plan.Node) plan.Node { return c.acceptOffers(child, offers) })
@@ -57,12 +60,15 @@ func (c *cutter) acceptOffers(n plan.Node, offers map[*plan.Scan][]*offer) plan.
 	open := plan.Keep(offers[scan], func(o *offer) bool {
 		return !o.withdrawn && o.filter.Keys.Count <= maxKeys && c.fit(source, &plan.Filter{Input: scan, Cond: o.filter}) != plan.Unfit
 	})
+	// A correlated conjunct narrows each evaluation, but not the fetch.
+	own := plan.SetOf(scan.Cols)
+	fetched := plan.Where(scan, plan.Keep(conds, func(e plan.Expr) bool { return plan.IsCopyable(e) && own.HasAll(plan.References(e)) })...)
 	for {
-		best := c.bestOffer(source, n, open)
+		best := c.bestOffer(source, fetched, open)
 		if best == nil {
 			return n
 		}
-		n = plan.Where(n, best.filter)
+		n, fetched = plan.Where(n, best.filter), plan.Where(fetched, best.filter)
 		open = slices.DeleteFunc(open, func(o *offer) bool { return o == best })
 	}
 }

@@ -14,7 +14,7 @@ func (c *cutter) aggregateEarly(n *plan.Aggregate, placed placement) placement {
 	best := placed
 	for i, p := range placed.parts {
 		reads, padded, ok := pathTo(p.relation.Node, n.Input)
-		if !ok || plan.IsNode[*plan.Aggregate](p.relation.Node) {
+		if !ok || p.awaitsValue || plan.IsNode[*plan.Aggregate](p.relation.Node) {
 			continue
 		}
 		side := plan.SetOf(p.relation.Node.Columns())
@@ -29,7 +29,6 @@ func (c *cutter) aggregateEarly(n *plan.Aggregate, placed placement) placement {
 			continue
 		}
 		early := c.remote(p.source, plan.Whole(&partial)).parts[0]
-		early.awaitsValue = p.awaitsValue
 		savedRows := c.estimator.Rows(p.relation.Node) - c.estimator.Rows(&partial)
 		cost := placed.cost - p.cost + early.cost - 2*savedRows*localRow
 		if cost < best.cost && c.fit(p.source, &partial) == plan.Exact {

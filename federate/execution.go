@@ -136,7 +136,10 @@ func (x *execution) chooseParts() (*cutter, []part, error) {
 	}
 }
 
-func (x *execution) hasArrived(n *plan.Fetched) bool { return x.fragments[n.Fragment].arrived }
+func (x *execution) hasArrived(n plan.Node) bool {
+	fetched, ok := n.(*plan.Fetched)
+	return ok && x.fragments[fetched.Fragment].arrived
+}
 
 // start turns parts of the remaining plan into running fragments.
 func (x *execution) start(c *cutter, parts []part) error {

@@ -3,13 +3,12 @@ package federate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"runtime/debug"
 	"time"
 
 	"fedproxy/spool"
 	"fedproxy/spool/batch"
+	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 )
 
@@ -47,22 +46,19 @@ func (f *fragment) arrive(rows float64) {
 }
 
 // fill copies a stream into the buffer, to its end or its error.
-func (f *fragment) fill(ctx context.Context, open func() (batch.Stream, error)) (err error) {
+func (f *fragment) fill(ctx context.Context, open func() (batch.Stream, error)) error {
 	began := time.Now()
-	defer func() {
-		// A fault in a driver or a decoder must end one statement, not the server.
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+	err := pgerr.Guard(func() (err error) {
+		stream, err := open()
+		if err != nil {
+			return err
 		}
-		f.elapsed = time.Since(began)
-		f.buffer.Finish(err)
-	}()
-	stream, err := open()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, stream.Close()) }()
-	return batch.Each(stream, func(b *batch.Batch) error { return f.buffer.Append(ctx, b) })
+		defer func() { err = errors.Join(err, stream.Close()) }()
+		return batch.Each(stream, func(b *batch.Batch) error { return f.buffer.Append(ctx, b) })
+	})
+	f.elapsed = time.Since(began)
+	f.buffer.Finish(err)
+	return err
 }
 
 // The head of a streamed fragment is this large at most.

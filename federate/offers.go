@@ -21,12 +21,13 @@ type offer struct {
 // rise from the fetched rows, grow at joins, and sink into the other inputs.
 type offerFinder struct {
 	estimator *plan.Estimator
-	available func(*plan.Fetched) bool
+	// available picks the nodes whose rows can be had.
+	available func(plan.Node) bool
 	risen     map[plan.Node][]donor
 	offers    map[*plan.Scan][]*offer
 }
 
-func findOffers(root plan.Node, available func(*plan.Fetched) bool) map[*plan.Scan][]*offer {
+func findOffers(root plan.Node, available func(plan.Node) bool) map[*plan.Scan][]*offer {
 	f := offerFinder{plan.NewEstimator(root), available, map[plan.Node][]donor{}, map[*plan.Scan][]*offer{}}
 	f.sink(root, nil, nil)
 	return f.offers
@@ -46,11 +47,10 @@ func (f offerFinder) riseThrough(n plan.Node) []donor {
 	through := func(input plan.Node, items []plan.Assignment) []donor {
 		return plan.Map(f.rise(input), func(d donor) donor { return d.projected(items) })
 	}
+	if f.available(n) {
+		return []donor{{rows: n, own: plan.SetOf(n.Columns())}}
+	}
 	switch n := n.(type) {
-	case *plan.Fetched:
-		if f.available(n) {
-			return []donor{{rows: n, own: plan.SetOf(n.Cols)}}
-		}
 	case *plan.Filter:
 		return f.absorb(f.rise(n.Input), plan.Conjuncts(n.Cond))
 	case *plan.Project:

@@ -68,10 +68,15 @@ func (c *cutter) regret(cut placement, index int) float64 {
 			others[all.Node] = &plan.Fetched{Cols: all.Cols, Stats: c.estimator.Describe(all)}
 		}
 	}
-	offers := findOffers(replaceNodes(cut.node, others), func(*plan.Fetched) bool { return true })
+	offers := findOffers(replaceNodes(cut.node, others), willBeSettled)
 	later := cut.parts[index]
 	later.relation.Node = c.acceptOffers(later.relation.Node, offers)
 	return regret + p.cost - c.trimmed(later).cost
+}
+
+// willBeSettled reports whether n's rows will be in the spool once its fragments have arrived.
+func willBeSettled(n plan.Node) bool {
+	return plan.IsNode[*plan.Fetched](n) || !isTransparent(n) && !hasTables(n) && len(plan.FreeColumns(n)) == 0
 }
 
 func replaceNodes(n plan.Node, replacements map[plan.Node]plan.Node) plan.Node {
