@@ -1,0 +1,73 @@
+package tests
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+
+	"fedproxy/internal/testenv"
+	"fedproxy/tests/harness"
+	"fedproxy/tests/querygen"
+)
+
+var (
+	firstSeed      = flag.Uint64("first-seed", 1, "the first seed of the generated queries")
+	seeds          = flag.Uint64("seeds", 4, "how many sets of tables to generate")
+	queriesPerSeed = flag.Int("queries", 250, "how many queries to generate for each set")
+)
+
+// maxShrunk bounds the time that one seed's failures take.
+const maxShrunk = 3
+
+func TestGeneratedQueries(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			rig := harness.New(t)
+			g := generateTables(t, rig, seed)
+			var invalid, failed int
+			for i := 0; i < *queriesPerSeed && failed < maxShrunk; i++ {
+				query := g.Query()
+				want, err := rig.Diff(t.Context(), query.String())
+				if want.Error != nil {
+					invalid++
+					t.Logf("query %d is invalid: %v", i, want.Error)
+				} else if err != nil {
+					failed++
+					reportShrunk(t, rig, query)
+				}
+			}
+			if invalid*10 > *queriesPerSeed {
+				t.Errorf("PostgreSQL rejects %d of %d queries", invalid, *queriesPerSeed)
+			}
+		})
+	}
+}
+
+func generateTables(t *testing.T, rig *harness.Rig, seed uint64) *querygen.Generator {
+	mysql := testenv.MySQLKinds()
+	sources := map[string]*harness.Source{
+		"pg":  rig.Source(t, "pg", testenv.Postgres),
+		"icu": rig.Source(t, "icu", harness.ICU),
+		"my":  rig.Source(t, "my", mysql[seed%uint64(len(mysql))]),
+	}
+	// With few sources, more of each query is pushed down; with many, more is joined here.
+	spreads := [][]string{{"pg", "my"}, {"pg", "icu", "my", "my"}, {"icu", "my", "my", "my", "my"}}
+	g := querygen.New(seed, spreads[seed%uint64(len(spreads))])
+	for _, table := range g.Tables {
+		sources[table.Source].Both(t, table.SQL)
+	}
+	rig.Oracle.Exec(t, "ANALYZE")
+	rig.Start(t)
+	return g
+}
+
+func reportShrunk(t *testing.T, rig *harness.Rig, query *querygen.Syntax) {
+	shrunk := query.Shrink(func(sql string) bool {
+		want, err := rig.Diff(t.Context(), sql)
+		return want.Error == nil && err != nil
+	})
+	_, err := rig.Diff(t.Context(), shrunk.String())
+	t.Errorf("%s;\n%s", shrunk, strings.TrimSpace(fmt.Sprint(err)))
+}

@@ -1,0 +1,281 @@
+package querygen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Bounds that keep the oracle quick.
+const (
+	maxLargeTables = 2
+	maxSubqueries  = 5
+)
+
+// relation is something to read from. Its first column, where it has several, is a join key.
+type relation struct {
+	syntax  *Syntax
+	columns []column
+	// large relations are joined only on keys.
+	large bool
+}
+
+// Query draws a statement.
+func (g *Generator) Query() *Syntax {
+	g.aliases, g.largeTables, g.subqueries, g.shared = 0, 0, 0, nil
+	if !g.oneIn(6) {
+		return g.query(nil, 2).syntax
+	}
+	def := g.query(nil, 1)
+	g.shared = []relation{{text("w"), def.columns, def.large}}
+	materialized := pick(g, []string{"", "", "MATERIALIZED ", "NOT MATERIALIZED "})
+	return form("WITH w AS "+materialized+"(%s) %s", def.syntax, g.query(nil, 2).syntax).or(def.syntax)
+}
+
+// query draws a SELECT or a set operation, perhaps with a LIMIT.
+func (g *Generator) query(outer scope, depth int) relation {
+	limited, combined := g.oneIn(5), depth > 0 && g.oneIn(8)
+	r := g.block(outer, depth, limited || combined, nil)
+	if combined {
+		other := g.block(outer, depth-1, true, r.columns)
+		operator := pick(g, []string{"UNION ALL", "UNION ALL", "UNION", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"})
+		r.syntax, r.large = form("%s "+operator+" %s", r.syntax, other.syntax).or(r.syntax, other.syntax), r.large || other.large
+	}
+	if !limited {
+		return r
+	}
+	var keys []string
+	for _, i := range g.Perm(len(r.columns)) {
+		keys = append(keys, fmt.Sprint(i+1, g.direction()))
+	}
+	limit := text(" ORDER BY %s LIMIT %d%s", strings.Join(keys, ", "), g.IntN(8), pick(g, []string{"", "", " OFFSET 2"}))
+	return relation{form("%s%s", r.syntax, limit.or(text(""))), r.columns, false}
+}
+
+// output is a select list being drawn.
+type output struct {
+	items   []*Syntax
+	columns []column
+}
+
+func (o *output) add(e *Syntax, k kind, canonical bool) {
+	if canonical {
+		e = alike(k, e)
+	}
+	name := fmt.Sprint("o", len(o.columns))
+	o.items, o.columns = append(o.items, form("%s AS "+name, e.or(text("NULL::%s", sqlTypes[k][0])))), append(o.columns, column{name, k})
+}
+
+// block draws one SELECT, with the kinds of like if that is given.
+func (g *Generator) block(outer scope, depth int, canonical bool, like []column) relation {
+	from, own, large := g.from(outer, depth)
+	where := g.where(own, outer, depth, large)
+	var out output
+	head, tail := "SELECT ", text("")
+	switch {
+	case like != nil:
+		for _, c := range like {
+			out.add(g.expr(c.kind, own, 1), c.kind, true)
+		}
+	case g.oneIn(3):
+		tail = g.grouping(&out, own, canonical)
+	default:
+		if g.oneIn(8) {
+			head, canonical = "SELECT DISTINCT ", true
+		}
+		out.add(g.key(own), small, canonical)
+		for range 1 + g.IntN(3) {
+			e, k := g.item(own, depth, large)
+			out.add(e, k, canonical)
+		}
+	}
+	return relation{form(head+"%s FROM %s%s%s", list(", ", out.items...), from, where, tail), out.columns, large}
+}
+
+func (g *Generator) item(own scope, depth int, large bool) (*Syntax, kind) {
+	switch {
+	case g.oneIn(12):
+		return g.window(own)
+	case g.oneIn(10) && g.maySubquery(depth):
+		return g.scalarSubquery(own, depth, large)
+	}
+	k := g.kindIn(own)
+	return g.expr(k, own, 2), k
+}
+
+func (g *Generator) grouping(out *output, own scope, canonical bool) *Syntax {
+	var places []string
+	for i := range g.IntN(3) {
+		k := g.kindIn(own)
+		// A constant would count as a position, and in a ROLLUP two groups must differ.
+		key := g.expr(k, own.ofKind(k), 1)
+		if i == 0 && !g.oneIn(3) {
+			k, key = small, g.key(own)
+		}
+		out.add(key, k, true)
+		places = append(places, fmt.Sprint(i+1))
+	}
+	for range 1 + g.IntN(3) {
+		call, k, wrap := g.aggregate(own, false)
+		out.add(form(wrap, call), k, canonical)
+	}
+	groups, having := text(""), text("")
+	if len(places) > 0 {
+		groups = text(pick(g, []string{" GROUP BY %s", " GROUP BY %s", " GROUP BY %s", " GROUP BY ROLLUP (%s)"}), strings.Join(places, ", "))
+	}
+	if g.oneIn(4) {
+		call, k, wrap := g.aggregate(own, false)
+		having = optional(" HAVING %s "+pick(g, comparisons)+" %s", form(wrap, call), g.literal(k))
+	}
+	return form("%s%s", groups, having)
+}
+
+// key draws a column that joins do not multiply much.
+func (g *Generator) key(s scope) *Syntax {
+	keys := slices.DeleteFunc(s.ofKind(small), func(c column) bool {
+		_, name, _ := strings.Cut(c.name, ".")
+		return name != "id" && name != "k" && name != "o0"
+	})
+	if len(keys) == 0 {
+		return g.leaf(small, s)
+	}
+	return text("%s", pick(g, keys).name)
+}
+
+// source draws one entry of a FROM list, and its scope.
+func (g *Generator) source(outer scope, depth int) (*Syntax, scope, bool) {
+	var r relation
+	switch {
+	case len(g.shared) > 0 && g.oneIn(3) && g.largeTables < maxLargeTables:
+		r = pick(g, g.shared)
+	case g.oneIn(4) && g.maySubquery(depth):
+		r = g.query(outer, depth-1)
+		if r.syntax = form("(%s)", r.syntax); len(outer) == 0 {
+			g.shared = append(g.shared, r)
+		}
+	default:
+		t := pick(g, g.Tables)
+		for t.large && g.largeTables >= maxLargeTables || t.name == g.Tables[0].name && !g.oneIn(4) {
+			t = pick(g, g.Tables)
+		}
+		r = relation{text("%s.%s", t.Source, t.name), t.columns, t.large}
+	}
+	if r.large {
+		g.largeTables++
+	}
+	g.aliases++
+	alias := fmt.Sprint("a", g.aliases)
+	var own scope
+	for _, c := range r.columns {
+		own = append(own, column{alias + "." + c.name, c.kind})
+	}
+	return form("%s "+alias, r.syntax), own, r.large
+}
+
+func (g *Generator) maySubquery(depth int) bool {
+	g.subqueries++
+	return depth > 0 && g.subqueries <= maxSubqueries
+}
+
+func (g *Generator) from(outer scope, depth int) (from *Syntax, own scope, large bool) {
+	from, own, large = g.source(outer, depth)
+	for range pick(g, []int{0, 0, 1, 1, 1, 2, 3}[:3+2*min(max(depth, 0), 2)]) {
+		if g.oneIn(15) && !large && g.maySubquery(depth) {
+			next, cols, nextLarge := g.source(own, depth)
+			// LATERAL is a syntax error before a table's name.
+			if strings.HasPrefix(next.String(), "(") {
+				from = form("%s "+pick(g, []string{"JOIN", "LEFT JOIN"})+" LATERAL %s ON true", from, next).or(from)
+				own, large = slices.Concat(own, cols), nextLarge
+			}
+			continue
+		}
+		next, cols, nextLarge := g.source(nil, depth)
+		kind := pick(g, []string{"JOIN", "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"})
+		on := g.link(own, cols, large && nextLarge || kind == "FULL JOIN")
+		if g.oneIn(4) {
+			on = form("%s%s", on, optional(" AND %s", g.expr(boolean, slices.Concat(own, cols), 1)))
+		}
+		from = form("%s "+kind+" %s ON %s", from, next, on).or(from, next)
+		own, large = slices.Concat(own, cols), large || nextLarge
+	}
+	return from, own, large
+}
+
+// link draws a condition between two scopes, which is an equality of keys if it must be.
+func (g *Generator) link(left, right scope, onKeys bool) *Syntax {
+	keys := form("%s = %s", g.key(left), g.key(right))
+	k := g.kindIn(right)
+	other := form("%s "+pick(g, []string{"=", "=", "=", "=", "IS NOT DISTINCT FROM"})+" %s", g.expr(k, left, g.IntN(2)), g.expr(k, right, g.IntN(2)))
+	switch choice := g.IntN(8); {
+	case choice == 0:
+		return form("%s AND %s", keys, other).or(keys)
+	case choice == 1:
+		return form("%s AND %s "+pick(g, comparisons)+" %s", keys, g.leaf(k, left), g.leaf(k, right)).or(keys)
+	case choice == 2 && !onKeys && len(left) < 12 && len(left.ofKind(k)) > 0:
+		return other.or(keys)
+	}
+	return keys
+}
+
+func (g *Generator) where(own, outer scope, depth int, large bool) *Syntax {
+	var conds []*Syntax
+	if len(outer) > 0 && !g.oneIn(5) {
+		conds = append(conds, g.link(outer, own, true).or(text("true")))
+	}
+	for range g.IntN(3) {
+		cond := g.expr(boolean, own, 2)
+		if g.oneIn(4) && g.maySubquery(depth) {
+			sub := g.subqueryCondition(own, depth, large)
+			if cond = form("(%s OR %s)", sub, cond).or(sub, cond); !g.oneIn(5) {
+				cond = sub
+			}
+		}
+		conds = append(conds, cond.or(text("true")))
+	}
+	if len(conds) == 0 {
+		return text("")
+	}
+	return optional(" WHERE %s", list(" AND ", conds...))
+}
+
+// inner draws the FROM and WHERE of a subquery. PostgreSQL may run it for each outer row, so only one of the two is large.
+func (g *Generator) inner(outer scope, depth int, outerLarge, correlated bool) (*Syntax, scope) {
+	if outerLarge && correlated {
+		defer func(used int) { g.largeTables = used }(g.largeTables)
+		g.largeTables = maxLargeTables
+	}
+	if !correlated {
+		outer = nil
+	}
+	from, own, large := g.from(nil, depth-1)
+	return form("FROM %s%s", from, g.where(own, outer, depth-1, large)), own
+}
+
+func (g *Generator) subqueryCondition(outer scope, depth int, large bool) *Syntax {
+	not := pick(g, []string{"", "", "NOT "})
+	switch g.IntN(5) {
+	case 0, 1:
+		body, _ := g.inner(outer, depth, large, true)
+		return form(not+"EXISTS (SELECT 1 %s)", body)
+	case 2:
+		body, own := g.inner(outer, depth, large, g.oneIn(4))
+		return form("%s "+not+"IN (SELECT %s %s)", g.key(outer), g.key(own), body)
+	case 3:
+		body, own := g.inner(outer, depth, large, large || g.oneIn(4))
+		k := g.kindIn(own)
+		return form("%s "+pick(g, comparisons[:7])+pick(g, []string{" ANY", " ALL"})+" (SELECT %s %s)", g.leaf(k, outer), g.expr(k, own, 1), body)
+	}
+	value, k := g.scalarSubquery(outer, depth, large)
+	return form("%s "+pick(g, comparisons)+" %s", g.leaf(k, outer), value)
+}
+
+func (g *Generator) scalarSubquery(outer scope, depth int, large bool) (*Syntax, kind) {
+	if g.oneIn(4) {
+		t := pick(g, g.Tables)
+		c := pick(g, t.columns)
+		return form(fmt.Sprintf("(SELECT s.%s FROM %s.%s s WHERE s.id = %%s)", c.name, t.Source, t.name), g.key(outer)), c.kind
+	}
+	body, own := g.inner(outer, depth, large, !g.oneIn(3))
+	call, k, wrap := g.aggregate(own, false)
+	return form("(SELECT %s %s)", form(wrap, call), body), k
+}
