@@ -36,6 +36,7 @@ func init() {
 	defineFact("inet_client_port", func(sc *scope) types.Value { return types.NewInt(int64(sc.session.client.Address.Port())) })
 	defineFact("inet_server_port", func(sc *scope) types.Value { return types.NewInt(int64(sc.session.client.ServerAddress.Port())) })
 	defineFact("pg_postmaster_start_time pg_conf_load_time", func(sc *scope) types.Value { return timestamp(sc.session.manager.started) })
+	defineFact("txid_current", func(sc *scope) types.Value { return types.NewInt(sc.transactionID) })
 	defineFact("pg_is_in_recovery", func(*scope) types.Value { return types.NewBool(false) })
 	// No function takes an advisory lock, so there is none to release.
 	defineFact("pg_advisory_unlock_all", func(*scope) types.Value { return types.NewStr("") })

@@ -16,7 +16,7 @@ import (
 // pair is a PostgreSQL database, and a fedproxy that has it as the first schema of its search path.
 type pair struct{ postgres, fedproxy string }
 
-func newPair(t *testing.T) pair {
+func newPair(t testing.TB) pair {
 	t.Helper()
 	db := testenv.New(t, testenv.Postgres)
 	db.Exec(t, `

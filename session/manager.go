@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/xdg-go/scram"
@@ -36,8 +37,9 @@ type Config struct {
 
 // Manager opens sessions, and knows those that are open.
 type Manager struct {
-	config  Config
-	started time.Time
+	config          Config
+	started         time.Time
+	lastTransaction atomic.Int64
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
@@ -45,7 +47,10 @@ type Manager struct {
 
 // NewManager returns a manager without sessions.
 func NewManager(config Config) *Manager {
-	return &Manager{config: config, started: time.Now(), sessions: map[uint32]*Session{}}
+	m := &Manager{config: config, started: time.Now(), sessions: map[uint32]*Session{}}
+	// Counting on from the clock keeps the ids rising across restarts.
+	m.lastTransaction.Store(m.started.UnixMicro())
+	return m
 }
 
 // Credentials implements wire.Handler.

@@ -16,14 +16,28 @@ import (
 	"fedproxy/wire"
 )
 
+// pendingRoles are a transaction's changes to roles, which others see after its commit.
+type pendingRoles struct {
+	changes []roles.Change
+	// result is base with the changes. It is out of date once base is not the committed set.
+	base, result *roles.Set
+}
+
+// keep drops all changes but the first n.
+func (p *pendingRoles) keep(n int) { *p = pendingRoles{changes: p.changes[:n]} }
+
 // roles returns the committed roles with the transaction's own changes.
 func (s *Session) roles() *roles.Set {
-	committed := s.manager.config.Roles.Current()
-	if changed, err := committed.With(s.tx.roleChanges...); err == nil {
-		return changed
+	pending, committed := &s.tx.roles, s.manager.config.Roles.Current()
+	if pending.base != committed {
+		var err error
+		pending.base = committed
+		if pending.result, err = committed.With(pending.changes...); err != nil {
+			// Another session has committed a conflicting change, and this one's commit will fail.
+			pending.result = committed
+		}
 	}
-	// Another session has committed a conflicting change, and this one's commit will fail.
-	return committed
+	return pending.result
 }
 
 func (s *Session) user() string { return currentUser(s.settings.Values()) }
@@ -33,10 +47,11 @@ func (s *Session) changeRoles(command string, personal bool, change roles.Change
 	if err := s.mayChangeRoles(command, personal); err != nil {
 		return err
 	}
-	if _, err := s.roles().With(change); err != nil {
+	changed, err := s.roles().With(change)
+	if err != nil {
 		return err
 	}
-	s.tx.roleChanges = append(s.tx.roleChanges, change)
+	s.tx.roles.changes, s.tx.roles.result = append(s.tx.roles.changes, change), changed
 	return nil
 }
 
@@ -53,11 +68,11 @@ func (s *Session) mayChangeRoles(command string, personal bool) error {
 
 // commitRoles also ends the sessions of dropped users, who would otherwise inherit from a later namesake.
 func (s *Session) commitRoles(ctx context.Context) error {
-	if len(s.tx.roleChanges) == 0 {
+	if len(s.tx.roles.changes) == 0 {
 		return nil
 	}
 	registry := s.manager.config.Roles
-	if err := registry.Commit(ctx, s.tx.roleChanges...); err != nil {
+	if err := registry.Commit(ctx, s.tx.roles.changes...); err != nil {
 		return err
 	}
 	for _, other := range s.manager.all() {

@@ -14,18 +14,19 @@ import (
 // scope is a session as one statement sees it. It implements catalog.Session
 // and functions.Session, whose methods any goroutine may call.
 type scope struct {
-	session *Session
-	roles   *roles.Set
-	user    string
-	view    *catalog.View
-	env     *functions.Env
+	session       *Session
+	roles         *roles.Set
+	user          string
+	transactionID int64
+	view          *catalog.View
+	env           *functions.Env
 	// wide keeps every numeric off the narrow path.
 	wide bool
 }
 
 func (s *Session) newScope(ctx context.Context) *scope {
 	values := s.settings.Values()
-	sc := &scope{session: s, roles: s.roles(), user: currentUser(values)}
+	sc := &scope{session: s, roles: s.roles(), user: currentUser(values), transactionID: s.tx.id}
 	sc.view = s.manager.config.Catalog.For(ctx, sc)
 	sc.env = &functions.Env{
 		Ctx:            ctx,

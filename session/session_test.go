@@ -100,3 +100,25 @@ func TestIdleTimeouts(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkRoundTrip times small statements, in fedproxy and in PostgreSQL itself.
+func BenchmarkRoundTrip(b *testing.B) {
+	servers := newPair(b)
+	for name, url := range map[string]string{"fedproxy": servers.fedproxy, "postgres": servers.postgres} {
+		conn, err := connect(b.Context(), url, nil)
+		if err != nil {
+			b.Fatal(err)
+		}
+		for kind, sql := range map[string]string{"constant": "select $1::int", "lookup": "select * from items where id = $1"} {
+			b.Run(name+"/"+kind, func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					if result := conn.ExecParams(b.Context(), sql, [][]byte{[]byte("1")}, nil, nil, nil).Read(); result.Err != nil {
+						b.Fatal(result.Err)
+					}
+				}
+			})
+		}
+		_ = conn.Close(b.Context())
+	}
+}

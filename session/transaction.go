@@ -7,7 +7,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"fedproxy/catalog/roles"
 	"fedproxy/federate"
 	"fedproxy/session/settings"
 	"fedproxy/sql/pgerr"
@@ -18,6 +17,7 @@ var errAborted = pgerr.New(pgerr.InFailedSQLTransaction, "current transaction is
 
 // transaction lasts from BEGIN to its end, or else for one simple query or up to a Sync.
 type transaction struct {
+	id    int64
 	start time.Time
 	// explicit is set by BEGIN; compound within a simple query of several statements.
 	explicit, compound bool
@@ -27,8 +27,7 @@ type transaction struct {
 	// queried is set by the first query, which fixes the transaction's modes.
 	queried   bool
 	snapshots *federate.Snapshots
-	// roleChanges take effect for others at the commit.
-	roleChanges []roles.Change
+	roles     pendingRoles
 }
 
 // savepoint is a state to roll back to.
@@ -77,13 +76,13 @@ func (s *Session) status() wire.TransactionStatus {
 // begin starts an implicit transaction, unless one of either kind is open.
 func (s *Session) begin() {
 	if s.tx == nil {
-		s.tx = &transaction{start: s.statementStart}
+		s.tx = &transaction{id: s.manager.lastTransaction.Add(1), start: s.statementStart}
 		s.addSavepoint("")
 	}
 }
 
 func (s *Session) addSavepoint(name string) {
-	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.settings.Mark(), s.portalsMade, len(s.tx.roleChanges)})
+	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.settings.Mark(), s.portalsMade, len(s.tx.roles.changes)})
 }
 
 // Fail implements wire.Session.
@@ -108,7 +107,8 @@ func (s *Session) Fail() {
 func (s *Session) undoTo(point savepoint) {
 	s.closePortals(func(p *portal) bool { return p.serial > point.portalsMade })
 	s.settings.Restore(point.settings)
-	s.tx.roleChanges, s.tx.failed = s.tx.roleChanges[:point.roleChanges], false
+	s.tx.roles.keep(point.roleChanges)
+	s.tx.failed = false
 }
 
 func (s *Session) rollback() {

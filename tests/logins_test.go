@@ -69,7 +69,8 @@ func TestLogins(t *testing.T) {
 	if output, err := psql.CombinedOutput(); err != nil {
 		t.Fatalf("psql: %v: %s", err, output)
 	}
-	mustRun(t, admin, "BEGIN; CREATE USER undone PASSWORD 'hunter2'; ROLLBACK; ALTER ROLE ann SET statement_timeout = '7min'")
+	mustRun(t, admin, `BEGIN; CREATE USER undone PASSWORD 'hunter2'; ALTER ROLE undone NOINHERIT; ROLLBACK;
+		BEGIN; ALTER ROLE ann SET statement_timeout = '7min'; SAVEPOINT s; ALTER ROLE ann NOLOGIN; ROLLBACK TO s; COMMIT`)
 	if log := proxy.Log(); strings.Contains(log, password) || strings.Contains(log, "hunter2") {
 		t.Error("the log holds a password")
 	}
