@@ -7,7 +7,7 @@ import (
 
 // maxValueBytes bounds the strings and documents that functions build. It is
 // below PostgreSQL's 1 GB because such values lie outside every memory budget.
-const maxValueBytes = 256 << 20
+const maxValueBytes = types.MaxValueBytes
 
 var (
 	errTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large").

@@ -60,7 +60,7 @@ func buildRow(c *Call, args []types.Value) (types.Value, error) {
 	for i, v := range args {
 		fields[i] = types.Field{Name: "f" + strconv.Itoa(i+1), Type: c.Args[i], Value: v}
 	}
-	return types.NewRecord(fields), nil
+	return types.BuildRecord(fields)
 }
 
 func buildNamedRow(c *Call, args []types.Value) (types.Value, error) {
@@ -68,7 +68,7 @@ func buildNamedRow(c *Call, args []types.Value) (types.Value, error) {
 	for i := range fields {
 		fields[i] = types.Field{Name: args[2*i].Str(), Type: c.Args[2*i+1], Value: args[2*i+1]}
 	}
-	return types.NewRecord(fields), nil
+	return types.BuildRecord(fields)
 }
 
 func selectField(args []types.Value) types.Value {
