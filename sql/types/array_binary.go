@@ -9,6 +9,10 @@ import (
 
 func (arrayCodec) appendBinary(buf []byte, t Type, v Value) []byte {
 	a, elemType := v.Array(), t.Elem()
+	if t.isVector() && len(a.Dims) == 0 {
+		// An empty vector keeps its one dimension.
+		a.Dims = []Dimension{{}}
+	}
 	hasNull := NewBool(slices.Contains(a.Elems, Null))
 	for _, field := range [...]int64{int64(len(a.Dims)), hasNull.Int(), int64(elemType.OID)} {
 		buf = appendInt(buf, field, 4)

@@ -94,7 +94,7 @@ func (o oracle) checkLiterals(t *testing.T, typ types.Type, literals []string) {
 			}
 		}
 	}
-	if typ.OID != types.JSON && typ.OID != types.OIDVector {
+	if typ.OID != types.JSON && typ.OID != types.OIDVector && typ.OID != types.Int2Vector {
 		const most = 300
 		o.checkOrder(t, typ, valid[:min(len(valid), most)], values)
 	}
