@@ -29,8 +29,16 @@ func (d *engine) aggregate(g *generator, a aggregation) term {
 	if name == "count" && a.Distinct {
 		args[0] = g.dialect.key(g, args[0], a.Args[0].ResultType(), forGrouping)
 	}
-	return d.convert(g, typed(g.aggregateCall(name, a, args...), result), result, a.Col.Type)
+	t := typed(g.aggregateCall(name, a, args...), result)
+	if (name == "sum" || name == "avg") && result.OID == types.Float8 {
+		// The engine lets a sum of finite values become infinite.
+		allFinite := g.aggregateCall("bool_and", a, call("isfinite", args[0]))
+		return caseOf(and(not(call("isfinite", t)), allFinite), d.apply(g, floatOverflow, t, result, result), t)
+	}
+	return d.convert(g, t, result, a.Col.Type)
 }
+
+var floatOverflow = failing(pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow"))
 
 // builtInAggregate returns the engine's own aggregate for a call, and the type that holds its result.
 func builtInAggregate(a aggregation) (name string, result types.Type, ok bool) {
@@ -47,9 +55,9 @@ func builtInAggregate(a aggregation) (name string, result types.Type, ok bool) {
 		if result.OID == types.Numeric {
 			result.Digits = types.Digits{Precision: types.MaxNarrowPrecision, Scale: arg.Digits.Scale}
 		}
-		return name, result, isNumber(arg)
+		return name, result, isNumber(arg) && (!isFloat(arg) || plan.IsCopyable(a.Args[0]))
 	case "avg":
-		return name, result, isFloat(arg)
+		return name, result, isFloat(arg) && plan.IsCopyable(a.Args[0])
 	case "every":
 		return "bool_and", result, true
 	case "string_agg":
@@ -85,13 +93,14 @@ func (d *engine) window(g *generator, c plan.WindowCall) term {
 	if c.Func.Kind != functions.KindWindow {
 		return d.aggregate(g, a)
 	}
+	const notPositive = "argument of %s must be greater than zero"
 	args := make([]term, len(c.Args))
 	for i, arg := range c.Args {
 		switch {
 		case c.Func.Name == "ntile":
-			args[i] = d.positive(g, arg, "ntile", pgerr.InvalidArgumentForNtileFunction)
+			args[i] = g.value(atLeast(arg, 1, pgerr.New(pgerr.InvalidArgumentForNtileFunction, notPositive, "ntile")))
 		case c.Func.Name == "nth_value" && i == 1:
-			args[i] = d.positive(g, arg, "nth_value", pgerr.InvalidArgumentForNthValueFunction)
+			args[i] = g.value(atLeast(arg, 1, pgerr.New(pgerr.InvalidArgumentForNthValueFunction, notPositive, "nth_value")))
 		case i == 1:
 			args[i] = g.value(arg)
 		default:
@@ -101,18 +110,18 @@ func (d *engine) window(g *generator, c plan.WindowCall) term {
 	return typed(g.aggregateCall(c.Func.Name, a, args...), c.Col.Type)
 }
 
-// positive writes an argument that fails unless it is above zero.
-func (d *engine) positive(g *generator, e plan.Expr, function string, code pgerr.Code) term {
-	if isAtLeast(e, 1) {
-		return g.value(e)
+// atLeast returns an integer that fails with err if it is below least.
+func atLeast(e plan.Expr, least int64, err error) plan.Expr {
+	if isAtLeast(e, least) {
+		return e
 	}
 	check := func(_ *functions.Call, args []types.Value) (types.Value, error) {
-		if args[0].Int() <= 0 {
-			return types.Null, pgerr.New(code, "argument of %s must be greater than zero", function)
+		if args[0].Int() < least {
+			return types.Null, err
 		}
 		return args[0], nil
 	}
-	return d.apply(g, &functions.Func{Name: function, Strict: true, Scalar: check}, g.value(e), e.ResultType(), e.ResultType())
+	return &plan.Call{Func: &functions.Func{Name: "at least", Strict: true, Scalar: check}, Args: []plan.Expr{e}, Type: e.ResultType()}
 }
 
 // withinRangeTypes gives the key and the offsets of a RANGE frame one type, in which their sums cannot overflow.
@@ -127,7 +136,7 @@ func withinRangeTypes(g *generator, c plan.WindowCall) plan.WindowCall {
 		return c
 	}
 	c.OrderBy = slices.Clone(c.OrderBy)
-	operands := append(offsets, &c.OrderBy[0].Expr)
+	operands := slices.Concat(offsets, []*plan.Expr{&c.OrderBy[0].Expr})
 	common, scale := c.OrderBy[0].Expr.ResultType(), 0
 	for _, e := range operands {
 		scale = max(scale, scaleOf(*e))

@@ -74,12 +74,12 @@ func (g *generator) let(t term, bodyHasSubquery bool, body func(term) term) term
 	return fill("(list_transform([$1], lambda "+name+": $2)[1])", precAtom, t, body(atom(name)))
 }
 
-var secondRow = &functions.Func{
-	Name: "second row",
-	Scalar: func(*functions.Call, []types.Value) (types.Value, error) {
-		return types.Null, pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
-	},
+// failing returns a function that raises err for any argument.
+func failing(err error) *functions.Func {
+	return &functions.Func{Name: "fail", Scalar: func(*functions.Call, []types.Value) (types.Value, error) { return types.Null, err }}
 }
+
+var secondRow = failing(pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression"))
 
 func (d *engine) subquery(g *generator, s *plan.Subquery, u usage) term {
 	defer g.hideUnguarded(s.Relation.Node)()

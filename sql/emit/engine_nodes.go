@@ -26,6 +26,11 @@ func (d *engine) node(g *generator, n plan.Node) *block {
 		if len(plan.References(plan.Exprs(n)...)) > 0 {
 			g.fail(pgerr.Unsupported("a LIMIT or OFFSET that refers to an outer query"))
 		}
+		if _, _, constant := n.Bounds(); !constant && n.Offset != nil {
+			// The engine reports a negative offset as a negative limit.
+			negative := pgerr.New(pgerr.InvalidRowCountInResultOffsetClause, "OFFSET must not be negative")
+			return g.limit(&plan.Limit{Input: n.Input, Count: n.Count, Offset: atLeast(n.Offset, 0, negative)})
+		}
 	}
 	return nil
 }
