@@ -200,14 +200,14 @@ func TestSourceIsDown(t *testing.T) {
 	}
 }
 
-func wantNamedWithoutPassword(t *testing.T, e *pgconn.PgError, name, sourceURL string, proxy *testenv.Proxy) {
+func wantNamedWithoutPassword(t *testing.T, e pgconn.PgError, name, sourceURL string, proxy *testenv.Proxy) {
 	t.Helper()
 	parsed, err := url.Parse(sourceURL)
 	if err != nil {
 		t.Fatal(err)
 	}
 	password, _ := parsed.User.Password()
-	said := fmt.Sprintf("%#v %s", *e, proxy.Log())
+	said := fmt.Sprintf("%#v %s", e, proxy.Log())
 	if !strings.Contains(e.Message, `"`+name+`"`) || strings.Contains(said, password) {
 		t.Errorf("want the source's name without its password in %s", said)
 	}

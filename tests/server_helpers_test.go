@@ -75,16 +75,16 @@ func wantValue(t *testing.T, conn *pgx.Conn, sql, want string) {
 }
 
 // wantState returns the server's error, having checked its SQLSTATE.
-func wantState(t *testing.T, err error, code string) *pgconn.PgError {
+func wantState(t *testing.T, err error, code string) pgconn.PgError {
 	t.Helper()
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || e.Code != code {
 		t.Fatalf("got %v, want SQLSTATE %s", err, code)
 	}
-	return e
+	return *e
 }
 
-func wantFailure(t *testing.T, conn *pgx.Conn, sql, code string) *pgconn.PgError {
+func wantFailure(t *testing.T, conn *pgx.Conn, sql, code string) pgconn.PgError {
 	t.Helper()
 	return wantState(t, conn.PgConn().Exec(patient(t), sql).Close(), code)
 }

@@ -34,7 +34,7 @@ func TestCancelNeedsTheSecret(t *testing.T) {
 	address, waiting, _ := waitingServer(t)
 	conn := mustDial(t, address)
 	result := conn.Exec(t.Context(), "wait")
-	<-waiting
+	wantCode(t, <-waiting, "")
 	wrong := append([]byte{^conn.SecretKey()[0]}, conn.SecretKey()[1:]...)
 	exchange(t, address, encode(&pgproto3.CancelRequest{ProcessID: conn.PID(), SecretKey: wrong}))
 	select {
@@ -54,7 +54,7 @@ func TestDisconnectEndsTheStatement(t *testing.T) {
 	if _, err := conn.Conn().Write(encode(&pgproto3.Query{String: "wait"}, &pgproto3.Terminate{})); err != nil {
 		t.Fatal(err)
 	}
-	<-waiting
+	wantCode(t, <-waiting, "")
 	_ = conn.Conn().Close()
 	if err := <-waiting; pgerr.CodeOf(err) != pgerr.ConnectionFailure {
 		t.Errorf("the statement ended with %v", err)
@@ -64,7 +64,7 @@ func TestDisconnectEndsTheStatement(t *testing.T) {
 func TestShutdownTellsClients(t *testing.T) {
 	address, waiting, stop := waitingServer(t)
 	idle, result := mustDial(t, address), mustDial(t, address).Exec(t.Context(), "wait")
-	<-waiting
+	wantCode(t, <-waiting, "")
 	stop()
 	wantCode(t, result.Close(), pgerr.AdminShutdown)
 	wantCode(t, idle.WaitForNotification(t.Context()), pgerr.AdminShutdown)

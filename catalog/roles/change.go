@@ -75,7 +75,7 @@ func (d *Draft) Alter(name string, f func(*Role)) error {
 	if err != nil {
 		return err
 	}
-	if f(role); name == Admin && !(role.Superuser && role.Login) {
+	if f(role); name == Admin && (!role.Superuser || !role.Login) {
 		return pgerr.New(pgerr.InsufficientPrivilege, `role "%s" must stay a superuser that can log in`, Admin)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"fedproxy/sql/pgerr"
+	"fedproxy/sql/types"
 )
 
 // Kind is a setting's vartype.
@@ -84,14 +85,8 @@ func (s *Setting) invalid(text string) *pgerr.Error {
 
 // ParseBool reads a boolean as settings and options spell it.
 func ParseBool(text string) (result, ok bool) {
-	switch word := strings.ToLower(text); {
-	case word == "":
-		return false, false
-	case word == "1", word == "on", strings.HasPrefix("true", word), strings.HasPrefix("yes", word):
-		return true, true
-	default:
-		return false, word == "0" || word == "of" || word == "off" || strings.HasPrefix("false", word) || strings.HasPrefix("no", word)
-	}
+	v, err := types.Parse(types.Bool.Type(), text, nil)
+	return v.Bool(), err == nil
 }
 
 func (s *Setting) parseBool(text string) (value, error) {
