@@ -32,7 +32,7 @@ func (c *cutter) aggregateEarly(n *plan.Aggregate, placed placement) placement {
 		savedRows := c.estimator.Rows(p.relation.Node) - c.estimator.Rows(&partial)
 		cost := placed.cost - p.cost + early.cost - 2*savedRows*localRow
 		if cost < best.cost && c.fit(p.source, &partial) == plan.Exact {
-			input := replaceNodes(n.Input, map[plan.Node]plan.Node{p.relation.Node: &partial})
+			input := plan.Replace(n.Input, map[plan.Node]plan.Node{p.relation.Node: &partial})
 			best = placement{halves.Final(input), slices.Replace(slices.Clone(placed.parts), i, i+1, early), cost}
 		}
 	}

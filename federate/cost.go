@@ -17,10 +17,14 @@ const (
 	bytesPerValue = 48
 	// cheapStatement is not worth planning further: staging it could save little.
 	cheapStatement = 10e6
+	// cheapRepeats is the same for a statement that reads a table twice.
+	cheapRepeats = 0.5e6
 	// Work goes to its source unless that is this many times dearer, since it
 	// also spares the network and the spool.
 	remoteBias = 1.3
 	wholeBias  = 1.6
+	// worthChanging is the share of its cost below which a query is sent in its shared form.
+	worthChanging = 0.9
 )
 
 // sourceModel estimates what plans cost at one source.

@@ -120,7 +120,7 @@ func (x *execution) chooseParts() (*cutter, []part, error) {
 				replacements[p.relation.Node] = trimmed[i].relation.Node
 			}
 			if len(chosen) > 0 {
-				x.remaining.Node = replaceNodes(cut.node, replacements)
+				x.remaining.Node = plan.Replace(cut.node, replacements)
 			}
 			return c, trimmed, nil
 		}
@@ -154,7 +154,7 @@ func (x *execution) start(c *cutter, parts []part) error {
 		f := &fragment{source: p.source, relation: p.relation, cost: p.cost}
 		replacements[p.relation.Node] = x.add(f, c.estimator)
 	}
-	x.remaining.Node = withoutPlacement(replaceNodes(x.remaining.Node, replacements))
+	x.remaining.Node = withoutPlacement(plan.Replace(x.remaining.Node, replacements))
 	started := x.fragments[first:]
 	streamed := x.streamable(first)
 	for _, f := range started {

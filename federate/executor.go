@@ -1,6 +1,9 @@
 package federate
 
 import (
+	"context"
+	"math"
+
 	"fedproxy/connectors"
 	"fedproxy/engine"
 	"fedproxy/rewrite"
@@ -35,20 +38,46 @@ func (e *Executor) Prepare(r plan.Relation, options Options) (*Statement, error)
 	if err != nil {
 		return nil, err
 	}
-	whole := s.newCutter(normal).whole()
-	if whole != nil && whole.cost < cheapStatement {
-		s.whole = whole
+	s.whole = s.newCutter(normal).whole()
+	mayShare := options.Reuse && rewrite.HasRepeats(normal.Node)
+	if s.whole != nil && s.whole.cost < cheapStatement && (!mayShare || s.whole.cost < cheapRepeats) {
 		return s, nil
 	}
 	if s.relation, err = rewrite.Decompose(normal); err != nil {
 		return nil, err
 	}
-	if whole != nil {
-		staged := s.newCutter(s.relation).cut()
-		// A source's own planner knows more than these estimates do.
-		if staged.isRemote() || whole.cost < staged.cost*wholeBias {
-			s.whole = whole
+	decomposed := s.relation.Node
+	if mayShare {
+		if s.relation, err = rewrite.Share(s.relation, s.price); err != nil {
+			return nil, err
 		}
 	}
+	if s.whole == nil {
+		return s, nil
+	}
+	// As written, the query lets the source's own planner choose, which knows more than these estimates do.
+	staged := s.newCutter(s.relation).cut()
+	switch {
+	case s.relation.Node != decomposed && staged.cost < s.whole.cost*worthChanging:
+		s.whole = nil
+	case !staged.isRemote() && s.whole.cost >= max(cheapStatement, staged.cost*wholeBias):
+		s.whole = nil
+	}
 	return s, nil
+}
+
+// price rehearses a plan and returns what its fragments would cost, with all
+// the keys that they would get. Above a limit other than 0 it stops counting.
+func (s *Statement) price(r plan.Relation, limit float64) float64 {
+	x := (&Statement{executor: s.executor, options: s.options, relation: r}).newExecution(context.Background(), true)
+	defer x.cancel()
+	cost := 0.0
+	for hasTables(x.remaining.Node) && (limit == 0 || cost < limit) {
+		if err := x.round(); err != nil {
+			return math.Inf(1)
+		}
+		cost = plan.Sum(x.fragments, func(f *fragment) float64 { return f.cost })
+	}
+	estimator := plan.NewEstimator(x.remaining.Node)
+	return cost + localRow*plan.Sum(plan.Find[plan.Node](x.remaining.Node), estimator.Rows)
 }

@@ -175,7 +175,7 @@ func (e explainer) whyLocal(n plan.Node) string {
 	case len(sources) > 1:
 		return "it combines sources " + strings.Join(sources, " and ")
 	}
-	remote := replaceNodes(n, sent)
+	remote := plan.Replace(n, sent)
 	if homeOf(remote) == "" {
 		return "it needs rows or values that are only here"
 	}

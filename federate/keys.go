@@ -130,6 +130,6 @@ func (x *execution) dropScan(empty *offer, offers map[*plan.Scan][]*offer) (err 
 			replacements[scan] = plan.Empty(scan.Cols)
 		}
 	}
-	x.remaining, err = rewrite.Simplify(x.remaining.Over(replaceNodes(x.remaining.Node, replacements)), x.rewriteOptions())
+	x.remaining, err = rewrite.Simplify(x.remaining.Over(plan.Replace(x.remaining.Node, replacements)), x.rewriteOptions())
 	return err
 }

@@ -1,6 +1,7 @@
 package federate
 
 import (
+	"math"
 	"slices"
 
 	"fedproxy/rewrite"
@@ -25,10 +26,12 @@ type offerFinder struct {
 	available func(plan.Node) bool
 	risen     map[plan.Node][]donor
 	offers    map[*plan.Scan][]*offer
+	// atReaders has the donors that reached each reader of a CTE.
+	atReaders map[*plan.CTERef][]donor
 }
 
 func findOffers(root plan.Node, available func(plan.Node) bool) map[*plan.Scan][]*offer {
-	f := offerFinder{plan.NewEstimator(root), available, map[plan.Node][]donor{}, map[*plan.Scan][]*offer{}}
+	f := offerFinder{plan.NewEstimator(root), available, map[plan.Node][]donor{}, map[*plan.Scan][]*offer{}, map[*plan.CTERef][]donor{}}
 	f.sink(root, nil, nil)
 	return f.offers
 }
@@ -142,13 +145,50 @@ func (f offerFinder) sink(n plan.Node, donors, outer []donor) {
 			f.sink(b.Node, retargetAll(donors, n, plan.Renaming(n.Cols, b.Cols).Apply), outer)
 		}
 	case *plan.With:
-		f.sink(n.Def.Node, nil, outer)
 		f.sink(n.Body, donors, outer)
+		f.sink(n.Def.Node, f.unionOfReaders(n), outer)
+	case *plan.CTERef:
+		f.atReaders[n] = donors
 	default:
 		for _, input := range n.Inputs() {
 			f.sink(input, retargetAll(donors, n, func(e plan.Expr) plan.Expr { return rewrite.Below(n, e) }), outer)
 		}
 	}
+}
+
+// unionOfReaders returns, for each column that all readers of a CTE have keys for, a donor with all those keys.
+func (f offerFinder) unionOfReaders(n *plan.With) []donor {
+	var donors []donor
+	readers := plan.Readers(n.CTE, n.Body)
+	for place, col := range n.Def.Cols {
+		key := &plan.Column{Name: "key", Type: plan.Family(col.Type).Type()}
+		union := &plan.SetOp{Kind: plan.UnionAll, Cols: []*plan.Column{key}}
+		for _, ref := range readers {
+			if keys := f.fewestKeys(f.atReaders[ref], ref.Cols[place]); keys.Node != nil {
+				union.Branches = append(union.Branches, plan.Clone(keys))
+			}
+		}
+		if len(readers) > 1 && len(union.Branches) == len(readers) && !plan.HasVolatile(n.Def.Node) {
+			donors = append(donors, donor{rows: union}.tied(col, key))
+		}
+	}
+	return donors
+}
+
+// fewestKeys returns the values for col of the donor that has fewest, if any has some.
+func (f offerFinder) fewestKeys(donors []donor, col *plan.Column) (keys plan.Relation) {
+	family, fewest := plan.Family(col.Type), math.Inf(1)
+	for _, d := range donors {
+		value := d.valueOf(col)
+		if value == nil || d.own[col] || plan.Family(value.ResultType()) != family {
+			continue
+		}
+		if count := f.estimator.Distinct(d.rows, value); count < fewest {
+			item := plan.Assign("key", plan.Widened(value, family))
+			keys, fewest = plan.Relation{Node: plan.Extend(d.rows, item), Cols: []*plan.Column{item.Col}}, count
+		}
+	}
+	return keys
 }
 
 // retargetAll keeps what the donors know of n's own output, as translated for its input.

@@ -68,7 +68,7 @@ func (c *cutter) regret(cut placement, index int) float64 {
 			others[all.Node] = &plan.Fetched{Cols: all.Cols, Stats: c.estimator.Describe(all)}
 		}
 	}
-	offers := findOffers(replaceNodes(cut.node, others), willBeSettled)
+	offers := findOffers(plan.Replace(cut.node, others), willBeSettled)
 	later := cut.parts[index]
 	later.relation.Node = c.acceptOffers(later.relation.Node, offers)
 	return regret + p.cost - c.trimmed(later).cost
@@ -77,11 +77,4 @@ func (c *cutter) regret(cut placement, index int) float64 {
 // willBeSettled reports whether n's rows will be in the spool once its fragments have arrived.
 func willBeSettled(n plan.Node) bool {
 	return plan.IsNode[*plan.Fetched](n) || !isTransparent(n) && !hasTables(n) && len(plan.FreeColumns(n)) == 0
-}
-
-func replaceNodes(n plan.Node, replacements map[plan.Node]plan.Node) plan.Node {
-	if replacement, ok := replacements[n]; ok {
-		return replacement
-	}
-	return plan.MapChildren(n, func(child plan.Node) plan.Node { return replaceNodes(child, replacements) })
 }

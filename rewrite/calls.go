@@ -18,8 +18,9 @@ func sumOf(t types.Type) (*functions.Func, *plan.Column) {
 	return sum, &plan.Column{Name: "sum", Type: result}
 }
 
-func countOf() (*functions.Func, *plan.Column) {
-	count := plan.Keep(functions.Overloads("count"), func(f *functions.Func) bool { return len(f.Args) == 1 })[0]
+// countOf returns count(*) for no arguments and count(x) for one, and a column for its result.
+func countOf(args int) (*functions.Func, *plan.Column) {
+	count := plan.Keep(functions.Overloads("count"), func(f *functions.Func) bool { return len(f.Args) == args })[0]
 	return count, &plan.Column{Name: "count", Type: types.Int8.Type()}
 }
 
@@ -31,6 +32,7 @@ func castTo(e plan.Expr, to types.OID) plan.Expr {
 }
 
 func orElse(count plan.Expr, absent int64) plan.Expr {
-	t := count.ResultType()
-	return &plan.Coalesce{Args: []plan.Expr{count, &plan.Const{Value: types.NewInt(absent), Type: t}}, Type: t}
+	return &plan.Coalesce{Args: []plan.Expr{count, bigint(absent)}, Type: count.ResultType()}
 }
+
+func bigint(n int64) plan.Expr { return &plan.Const{Value: types.NewInt(n), Type: types.Int8.Type()} }

@@ -16,23 +16,25 @@ func (o Options) inlineCTE(n plan.Node) plan.Node {
 		return n
 	}
 	readers := len(plan.Readers(with.CTE, with.Body))
-	switch {
-	case readers == 0:
+	if readers == 0 {
 		return with.Body
-	case with.CTE.Materialized || plan.HasVolatile(with.Def.Node):
-		return n
-	case readers > 1 && (o.Reuse && !with.CTE.NotMaterialized || !isRepeatable(with.Def.Node) ||
-		readers*len(plan.Find[plan.Node](with.Def.Node)) > maxInlinedNodes):
+	}
+	if with.CTE.Materialized || !canCopy(with, readers) || readers > 1 && o.Reuse && !with.CTE.NotMaterialized {
 		return n
 	}
+	return inlined(with)
+}
+
+func inlined(with *plan.With) plan.Node {
 	return plan.ReplaceReaders(with.CTE, with.Body, func(ref *plan.CTERef) plan.Node {
 		return plan.Renamed(plan.Clone(with.Def), ref.Cols)
 	})
 }
 
-// isRepeatable reports whether n has nothing that picks among tied rows.
-func isRepeatable(n plan.Node) bool {
-	return !plan.Contains(n, func(n plan.Node) bool {
-		return plan.IsNode[*plan.Limit](n) || plan.IsNode[*plan.Window](n)
-	})
+// canCopy reports whether that many copies of the definition would give the same rows, and stay small.
+func canCopy(with *plan.With, copies int) bool {
+	def := with.Def.Node
+	picksAmongTies := func(n plan.Node) bool { return plan.IsNode[*plan.Limit](n) || plan.IsNode[*plan.Window](n) }
+	return !plan.HasVolatile(def) &&
+		(copies == 1 || !plan.Contains(def, picksAmongTies) && copies*len(plan.Find[plan.Node](def)) <= maxInlinedNodes)
 }

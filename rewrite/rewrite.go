@@ -31,12 +31,13 @@ func onEachNode(name string, apply func(plan.Node) plan.Node) rule {
 }
 
 var (
-	filtersDown  = onTree("push filters", pushFilters)
-	projectsUp   = onEachNode("lift projections", liftProjections)
-	limitsDown   = onEachNode("push limits", limitBelowProjection)
-	emptiesUp    = onEachNode("propagate empty", propagateEmpty)
-	columnsUsed  = rule{"prune columns", pruneColumns}
-	subqueryJoin = onEachNode("subqueries to joins", subqueriesToJoins)
+	filtersDown     = onTree("push filters", pushFilters)
+	projectsUp      = onEachNode("lift projections", liftProjections)
+	limitsDown      = onEachNode("push limits", limitBelowProjection)
+	emptiesUp       = onEachNode("propagate empty", propagateEmpty)
+	filtersIntoCTEs = onEachNode("filter CTEs", filterCTE)
+	columnsUsed     = rule{"prune columns", pruneColumns}
+	subqueryJoin    = onEachNode("subqueries to joins", subqueriesToJoins)
 )
 
 func (o Options) simplified() rule { return onTree("simplify", o.simplify) }
@@ -65,6 +66,7 @@ func Decompose(r plan.Relation) (plan.Relation, error) {
 		onEachNode("split averages", splitAverages),
 		projectsUp,
 		filtersDown,
+		filtersIntoCTEs,
 		limitsDown,
 		onEachNode("aggregate union branches", aggregateBranches),
 		onEachNode("copy limits", copyLimit),

@@ -69,7 +69,7 @@ func average(col *plan.Column, arg plan.Expr, add func(*functions.Func, *plan.Co
 		arg = castTo(arg, result)
 	}
 	sum, total := sumOf(arg.ResultType())
-	count, number := countOf()
+	count, number := countOf(1)
 	operands := []plan.Expr{castTo(add(sum, total, arg), result), castTo(add(count, number, arg), result)}
 	return plan.Assignment{Col: col, Expr: &plan.Call{Func: functions.Lookup("/", result, result), Args: operands, Type: col.Type}}
 }

@@ -41,27 +41,36 @@ func (e *Estimator) joinRows(n *Join) float64 {
 }
 
 // keyDomain estimates the number of values that the join key is drawn from.
+//
+// Columns of a composite key go together, so there are no more keys than the
+// smaller table has rows. Beside a unique column, though, others are filters.
 func (e *Estimator) keyDomain(n *Join, keys joinKeys) float64 {
-	type origins struct{ left, right Node }
-	var order []origins
-	product, largest := map[origins]float64{}, map[origins]float64{}
+	product, largest := 1.0, 1.0
+	var tableRows [2]float64
+	composite := len(keys.left) > 1
 	for i := range keys.left {
-		left, right := e.values(keys.left[i], n.Left), e.values(keys.right[i], n.Right)
-		pair, distinct := origins{left.origin, right.origin}, max(left.Distinct, right.Distinct)
-		if !slices.Contains(order, pair) {
-			order, product[pair] = append(order, pair), 1
+		sides := [2]columnEstimate{e.values(keys.left[i], n.Left), e.values(keys.right[i], n.Right)}
+		distinct := max(sides[0].Distinct, sides[1].Distinct)
+		product, largest = product*distinct, max(largest, distinct)
+		for side, values := range sides {
+			if composite = composite && values.origin != nil; composite {
+				tableRows[side] = max(tableRows[side], e.Rows(values.origin))
+			}
 		}
-		product[pair], largest[pair] = product[pair]*distinct, max(largest[pair], distinct)
 	}
-	domain := 1.0
-	for _, pair := range order {
-		// A composite key between two tables is mostly the smaller one's key.
-		if pair.left != nil && pair.right != nil {
-			product[pair] = min(product[pair], max(largest[pair], min(e.Rows(pair.left), e.Rows(pair.right))))
-		}
-		domain *= product[pair]
+	smaller := min(tableRows[0], tableRows[1])
+	if !composite || e.hasUniqueKey(n.Left, keys.left) || e.hasUniqueKey(n.Right, keys.right) {
+		return product
 	}
-	return domain
+	return min(product, max(largest, smaller))
+}
+
+func (e *Estimator) hasUniqueKey(n Node, keys []Expr) bool {
+	const nearly = 0.95
+	return slices.ContainsFunc(keys, func(key Expr) bool {
+		_, isScan := e.values(key, n).origin.(*Scan)
+		return isScan && e.values(key, n).Distinct >= nearly*e.Rows(n)
+	})
 }
 
 func (e *Estimator) joinedColumn(col *Column, n *Join) columnEstimate {

@@ -116,11 +116,14 @@ func (n *Limit) MapExprs(f func(Expr) Expr) Node {
 
 func (n *Aggregate) MapExprs(f func(Expr) Expr) Node {
 	groups := mapItems(n.Groups, f)
-	calls := Map(n.Calls, func(c AggregateCall) AggregateCall {
-		c.Args, c.Filter, c.OrderBy = Map(c.Args, f), mapOptional(c.Filter, f), MapKeys(c.OrderBy, f)
-		return c
-	})
+	calls := Map(n.Calls, func(c AggregateCall) AggregateCall { return c.MapExprs(f) })
 	return &Aggregate{n.Input, groups, calls, n.Sets, n.Groupings}
+}
+
+// MapExprs returns the call with f applied to its expressions.
+func (c AggregateCall) MapExprs(f func(Expr) Expr) AggregateCall {
+	c.Args, c.Filter, c.OrderBy = Map(c.Args, f), mapOptional(c.Filter, f), MapKeys(c.OrderBy, f)
+	return c
 }
 
 func (n *Window) MapExprs(f func(Expr) Expr) Node {

@@ -144,6 +144,9 @@ func (e *Estimator) comparisonShare(c *Compare, n Node) float64 {
 
 // shareOf estimates the share of rows that have the value.
 func (c columnEstimate) shareOf(v types.Value) float64 {
+	if c.origin == nil {
+		return max(1/c.Distinct, unknownEquality)
+	}
 	rest := 1 - c.NullFraction
 	for _, common := range c.Common {
 		// Trimming lets a constant match the padded values of char(n).

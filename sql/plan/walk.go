@@ -176,3 +176,11 @@ func ReplaceReaders(cte *CTE, n Node, f func(*CTERef) Node) Node {
 		return n
 	})
 }
+
+// Replace returns n with some of its subtrees, in subqueries too, replaced.
+func Replace(n Node, replacements map[Node]Node) Node {
+	if replacement, ok := replacements[n]; ok {
+		return replacement
+	}
+	return MapChildren(n, func(child Node) Node { return Replace(child, replacements) })
+}

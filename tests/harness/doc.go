@@ -2,8 +2,8 @@
 // oracle, that holds the same tables, and compares their answers.
 //
 // A test makes a Rig, adds sources, fills them, starts it and compares
-// statements. Each statement runs once in each mode: with pushdown and dynamic
-// filtering on and off, and with results as text and in binary. Every mode has
+// statements. Each statement runs once in each mode: with pushdown, dynamic
+// filtering and reuse on and off, and with results as text and in binary. Every mode has
 // a connection of its own, so SET and BEGIN work as for any client.
 //
 // The binary is built once, unless $FEDPROXY_TEST_BINARY names one.

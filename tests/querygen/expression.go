@@ -71,12 +71,13 @@ func (g *Generator) kindIn(s scope) kind {
 }
 
 func (g *Generator) literal(k kind) *Syntax {
-	value := pick(g, literals[k])
+	value := text("%s", pick(g, literals[k]))
+	value.others = literals[k]
 	switch k {
 	case small, decimal, boolean:
-		return text("(%s)", value)
+		return form("(%s)", value)
 	default:
-		return text("(%s)::%s", value, sqlTypes[k][0])
+		return form("(%s)::"+sqlTypes[k][0], value)
 	}
 }
 

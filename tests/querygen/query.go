@@ -23,6 +23,11 @@ type relation struct {
 // Query draws a statement.
 func (g *Generator) Query() *Syntax {
 	g.aliases, g.largeTables, g.subqueries, g.shared = 0, 0, 0, nil
+	if g.oneIn(8) {
+		first := g.block(nil, 1, false, nil).syntax
+		second, third := first.nearly(g), first.nearly(g)
+		return form("%s UNION ALL %s%s", first, second, optional(" UNION ALL %s", third)).or(first, second, third)
+	}
 	if !g.oneIn(6) {
 		return g.query(nil, 2).syntax
 	}
@@ -147,7 +152,9 @@ func (g *Generator) source(outer scope, depth int) (*Syntax, scope, bool) {
 	var r relation
 	switch {
 	case len(g.shared) > 0 && g.oneIn(3) && g.largeTables < maxLargeTables:
-		r = pick(g, g.shared)
+		if r = pick(g, g.shared); g.oneIn(2) {
+			r.syntax = r.syntax.nearly(g)
+		}
 	case g.oneIn(4) && g.maySubquery(depth):
 		r = g.query(outer, depth-1)
 		if r.syntax = form("(%s)", r.syntax); len(outer) == 0 {

@@ -12,6 +12,8 @@ type Syntax struct {
 	format  string
 	parts   []*Syntax
 	simpler []*Syntax
+	// others are the values that a literal could also have.
+	others []string
 }
 
 func text(format string, args ...any) *Syntax {
@@ -28,7 +30,7 @@ func list(separator string, parts ...*Syntax) *Syntax {
 func optional(format string, parts ...*Syntax) *Syntax { return form(format, parts...).or(text("")) }
 
 func (s *Syntax) or(simpler ...*Syntax) *Syntax {
-	return &Syntax{s.format, s.parts, slices.Concat(simpler, s.simpler)}
+	return &Syntax{s.format, s.parts, slices.Concat(simpler, s.simpler), s.others}
 }
 
 func (s *Syntax) String() string {
@@ -37,6 +39,19 @@ func (s *Syntax) String() string {
 		parts[i] = part
 	}
 	return fmt.Sprintf(s.format, parts...)
+}
+
+// nearly returns s with some of its literals changed.
+func (s *Syntax) nearly(g *Generator) *Syntax {
+	if s.others != nil && g.oneIn(3) {
+		return text("%s", pick(g, s.others))
+	}
+	near := *s
+	near.parts = make([]*Syntax, len(s.parts))
+	for i, part := range s.parts {
+		near.parts[i] = part.nearly(g)
+	}
+	return &near
 }
 
 // Shrink returns the simplest form of s that it finds for which fails still holds.
@@ -56,7 +71,7 @@ func (s *Syntax) shrinkWithin(fails func(*Syntax) bool) *Syntax {
 	}
 	for i := range s.parts {
 		with := func(part *Syntax) *Syntax {
-			return &Syntax{s.format, slices.Replace(slices.Clone(s.parts), i, i+1, part), s.simpler}
+			return &Syntax{s.format, slices.Replace(slices.Clone(s.parts), i, i+1, part), s.simpler, s.others}
 		}
 		s = with(s.parts[i].shrinkWithin(func(part *Syntax) bool { return fails(with(part)) }))
 	}
