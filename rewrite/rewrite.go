@@ -64,6 +64,7 @@ func Decompose(r plan.Relation) (plan.Relation, error) {
 	return run(r,
 		onEachNode("scalar subqueries to joins", scalarSubqueriesToJoins),
 		onEachNode("split averages", splitAverages),
+		onEachNode("split scales", splitScales),
 		projectsUp,
 		filtersDown,
 		filtersIntoCTEs,
