@@ -1,6 +1,6 @@
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fedproxy
 
-.PHONY: build test lint bench
+.PHONY: build test lint fuzz bench
 
 build:
 	go build ./cmd/fedproxy
@@ -14,6 +14,11 @@ lint:
 	scripts/install.sh lint
 	go vet ./...
 	$(TOOLS)/bin/golangci-lint run ./...
+
+# make fuzz ARGS='-first-seed 500 -seeds 10'; each seed has tables of its own.
+fuzz:
+	scripts/install.sh test
+	scripts/test.sh ./tests -timeout 0 -run TestGeneratedQueries -first-seed 100 -seeds 100 -queries 1000 $(ARGS)
 
 # make bench ARGS='--layout reversed --queries 3,9'; ARGS=--help lists the rest.
 bench:

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"strconv"
-	"strings"
 	"testing"
 
 	"fedproxy/internal/testenv"
@@ -49,12 +48,24 @@ func TestRepeatedWorkReadsItsTableOnce(t *testing.T) {
 		rig.Compare(t, query)
 		for _, reuse := range []bool{true, false} {
 			rig.Query(t, "SET reuse_common_subqueries = "+strconv.FormatBool(reuse))
+			before := rowsRead(t, source)
 			rig.Query(t, query)
-			reads := strings.Count(rig.Explain(t, query), `"reading"`)
-			if reuse != (reads == 1) {
-				t.Errorf("%s: with reuse=%t the source is asked for the table %d times\n%s", name, reuse, reads, rig.Explain(t, query))
+			if read := rowsRead(t, source) - before; reuse != (read == readingRows) {
+				t.Errorf("%s: with reuse=%t the source read %d rows\n%s", name, reuse, read, rig.Explain(t, query))
 			}
 		}
 		rig.Query(t, "RESET reuse_common_subqueries")
 	}
+}
+
+// rowsRead returns PostgreSQL's count of the rows read from the table. A backend reports its share when it ends.
+func rowsRead(t *testing.T, source *harness.Source) (rows int) {
+	t.Helper()
+	source.Exec(t, `SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
+		WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()`)
+	const count = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'reading'"
+	if err := source.DB.QueryRowContext(t.Context(), count).Scan(&rows); err != nil {
+		t.Fatal(err)
+	}
+	return rows
 }

@@ -110,12 +110,15 @@ func (g *Generator) item(own scope, depth int, large bool) (*Syntax, kind) {
 
 func (g *Generator) grouping(out *output, own scope, canonical bool) *Syntax {
 	var places []string
+	clause := pick(g, []string{" GROUP BY %s", " GROUP BY %s", " GROUP BY %s", " GROUP BY ROLLUP (%s)"})
 	for i := range g.IntN(3) {
-		k := g.kindIn(own)
-		// A constant would count as a position, and in a ROLLUP two groups must differ.
-		key := g.expr(k, own.ofKind(k), 1)
-		if i == 0 && !g.oneIn(3) {
-			k, key = small, g.key(own)
+		c := pick(g, own)
+		// PostgreSQL 15 forgets to sort by a constant that ROLLUP makes NULL.
+		k, key := c.kind, text("%s", c.name)
+		if !strings.Contains(clause, "ROLLUP") {
+			if key = g.expr(k, own, 1); i == 0 && !g.oneIn(3) {
+				k, key = small, g.key(own)
+			}
 		}
 		out.add(key, k, true)
 		places = append(places, fmt.Sprint(i+1))
@@ -126,7 +129,7 @@ func (g *Generator) grouping(out *output, own scope, canonical bool) *Syntax {
 	}
 	groups, having := text(""), text("")
 	if len(places) > 0 {
-		groups = text(pick(g, []string{" GROUP BY %s", " GROUP BY %s", " GROUP BY %s", " GROUP BY ROLLUP (%s)"}), strings.Join(places, ", "))
+		groups = text(clause, strings.Join(places, ", "))
 	}
 	if g.oneIn(4) {
 		call, k, wrap := g.aggregate(own, false)
