@@ -84,7 +84,7 @@ func (r *registrar) scalar(name string, result duckdb.LogicalType, callback unsa
 
 func (r *registrar) aggregate(name string, result duckdb.LogicalType) {
 	f := C.duckdb_create_aggregate_function()
-	defer C.duckdb_destroy_aggregate_function(&f)
+	defer C.duckdb_destroy_aggregate_function(&f) //nolint:gocritic // It sees the pointer check that cgo writes.
 	withCString(name, func(name *C.char) { C.duckdb_aggregate_function_set_name(f, name) })
 	C.duckdb_aggregate_function_add_parameter(f, r.site.Ptr)
 	C.duckdb_aggregate_function_add_parameter(f, r.anything.Ptr)

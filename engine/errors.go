@@ -33,7 +33,7 @@ func outOfRange(native, name string) translation {
 }
 
 var (
-	needsWide = pgerr.New(pgerr.NumericValueOutOfRange, "value overflows numeric format")
+	errOverflow = pgerr.New(pgerr.NumericValueOutOfRange, "value overflows numeric format")
 
 	// The first that matches counts.
 	translations = []translation{
@@ -45,7 +45,7 @@ var (
 		outOfRange("INT16", "smallint"),
 		outOfRange("INT32", "integer"),
 		outOfRange("INT64", "bigint"),
-		{regexp.MustCompile(`^(Out of Range|Conversion|Invalid Input) Error: .*(Overflow|[Cc]ast).*(DECIMAL|HUGEINT|INT128)`), needsWide},
+		{regexp.MustCompile(`^(Out of Range|Conversion|Invalid Input) Error: .*(Overflow|[Cc]ast).*(DECIMAL|HUGEINT|INT128)`), errOverflow},
 		translates(`Overflow (on abs\(|in division of )-32768\b`, pgerr.NumericValueOutOfRange, "smallint out of range"),
 		translates(`Overflow (on abs\(|in division of )-9223372036854775808\b`, pgerr.NumericValueOutOfRange, "bigint out of range"),
 		translates(`Overflow (on abs|in division|in negation)`, pgerr.NumericValueOutOfRange, "integer out of range"),
@@ -66,7 +66,7 @@ func (e *nativeError) translate() *pgerr.Error {
 	for _, t := range translations {
 		switch {
 		case !t.pattern.MatchString(head):
-		case t.err == needsWide:
+		case t.err == errOverflow:
 			return t.err.WithCause(errors.Join(types.ErrNeedsWide, e))
 		default:
 			return t.err.WithCause(e)
