@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -163,6 +164,17 @@ func TestFolderIsOneTableInOrder(t *testing.T) {
 	}
 	stats := f.Statistics("t")
 	f.Equal("statistics", []float64{stats.Rows, stats.Columns[0].Distinct, float64(stats.Columns[0].Max.Int())}, []float64{20000, 20000, 19999})
+}
+
+func TestSmallTableTakesLittleMemory(t *testing.T) {
+	f, d := newFixture(t)
+	d.write("t/a.parquet", "SELECT 1 AS n")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f.Gives(f.Scan("t"), "1")
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 4<<20 {
+		t.Errorf("allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
+	}
 }
 
 func TestFilesThatDiffer(t *testing.T) {

@@ -43,14 +43,17 @@ func (st *store) close() error { return st.bucket.Close() }
 
 // list returns the keys that begin with prefix, in order.
 func (st *store) list(ctx context.Context, prefix string) ([]string, error) {
-	const everything = 1 << 30 // The driver walks the whole folder for each page.
-	objects, _, err := st.bucket.ListPage(ctx, blob.FirstPageToken, everything, &blob.ListOptions{Prefix: prefix})
-	if err != nil {
-		return nil, st.fileError(ctx, prefix, err)
-	}
-	keys := make([]string, len(objects))
-	for i, o := range objects {
-		keys[i] = o.Key
+	const pageSize = 16384 // large, since the driver walks the folder again for each page
+	var keys []string
+	for token := blob.FirstPageToken; len(token) > 0; {
+		objects, next, err := st.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix})
+		if err != nil {
+			return nil, st.fileError(ctx, prefix, err)
+		}
+		for _, o := range objects {
+			keys = append(keys, o.Key)
+		}
+		token = next
 	}
 	slices.Sort(keys)
 	return keys, nil
