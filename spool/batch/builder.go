@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"encoding/binary"
 	"math"
 
 	"fedproxy/sql/pgerr"
@@ -101,6 +100,9 @@ func (b *Builder) Lend() *Batch {
 }
 
 // ColumnBuilder collects one column. A typed append must match the column's layout.
+//
+// The appends use the built-in directly: it then stores only the length, and not
+// the pointer, which is slow while the garbage collector runs.
 type ColumnBuilder struct {
 	column       Column
 	layout       types.Layout
@@ -161,17 +163,17 @@ func (c *ColumnBuilder) AppendBool(v bool) {
 
 // AppendInt16 appends a smallint.
 func (c *ColumnBuilder) AppendInt16(v int16) {
-	c.column.Data = binary.LittleEndian.AppendUint16(c.column.Data, uint16(v))
+	c.column.Data = append(c.column.Data, byte(v), byte(v>>8))
 }
 
 // AppendInt32 appends an integer or a date.
 func (c *ColumnBuilder) AppendInt32(v int32) {
-	c.column.Data = binary.LittleEndian.AppendUint32(c.column.Data, uint32(v))
+	c.column.Data = append(c.column.Data, byte(v), byte(v>>8), byte(v>>16), byte(v>>24))
 }
 
 // AppendInt64 appends a bigint, a time, a timestamp or the units of a LayoutDecimal64.
 func (c *ColumnBuilder) AppendInt64(v int64) {
-	c.column.Data = binary.LittleEndian.AppendUint64(c.column.Data, uint64(v))
+	c.column.Data = append(c.column.Data, byte(v), byte(v>>8), byte(v>>16), byte(v>>24), byte(v>>32), byte(v>>40), byte(v>>48), byte(v>>56))
 }
 
 // AppendFloat32 appends a real.
