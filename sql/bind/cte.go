@@ -161,7 +161,8 @@ func (b *binder) barRecursion(construct string) (end func()) {
 }
 
 func (b *binder) checkRecursiveReference(c *cte, at int32) error {
-	name, misplaced := c.syntax.Ctename, ""
+	name := c.syntax.Ctename
+	var misplaced string
 	switch {
 	case c.level.bindingCTE != c:
 		return b.errorAt(c.syntax.Location, pgerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented")
