@@ -70,11 +70,11 @@ func (b *binder) call(f *pg.FuncCall) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if res.Func == nil {
-		return b.castExplicitly(args[0], res.Result, f.Location)
-	}
 	if err := b.checkCallForm(f, res.Func); err != nil {
 		return nil, err
+	}
+	if res.Func == nil {
+		return b.castExplicitly(args[0], res.Result, f.Location)
 	}
 	if request.Name == "pg_typeof" && !containsSetCall(args[0].expr) {
 		return integer(int64(args[0].typ().OID), res.Result), nil
@@ -129,16 +129,17 @@ func (b *binder) resolve(f *pg.FuncCall, r functions.Request) (functions.Resolut
 }
 
 // checkCallForm requires that a call has the clauses that its kind of function takes, and no others.
+// fn is nil for a cast that is written like a call.
 func (b *binder) checkCallForm(f *pg.FuncCall, fn *functions.Func) error {
 	name, code, problem := lastWord(f.Funcname), pgerr.WrongObjectType, ""
-	switch isAggregate := fn.Kind == functions.KindAggregate; {
+	switch {
+	case fn == nil || fn.Kind != functions.KindAggregate && fn.Kind != functions.KindWindow:
+		problem = plainCallProblem(f)
 	case fn.Kind == functions.KindWindow && f.Over == nil:
 		problem = "window function %s requires an OVER clause"
 	case fn.Kind == functions.KindWindow && f.AggWithinGroup:
 		problem = "window function %s cannot have WITHIN GROUP"
 	case fn.Kind == functions.KindWindow:
-	case !isAggregate:
-		problem = plainCallProblem(f)
 	case fn.OrderedSet && !f.AggWithinGroup:
 		problem = "WITHIN GROUP is required for ordered-set aggregate %s"
 	case fn.OrderedSet && f.Over != nil:

@@ -86,6 +86,10 @@ func (r *regrouper) checkDirectArgs() {
 }
 
 func (r *regrouper) addGroup(key plan.Expr) {
+	// A json column that a primary key decides has no equality, so it travels as its text.
+	if !isComparable(key.ResultType()) {
+		key = r.b.convert(key, text)
+	}
 	c, isColumn := key.(*plan.Column)
 	switch {
 	case !isColumn:
@@ -96,9 +100,14 @@ func (r *regrouper) addGroup(key plan.Expr) {
 	r.node.Groups = append(r.node.Groups, plan.Assignment{Col: c, Expr: key})
 }
 
+// keyValue returns what stands for a key above the Aggregate.
+func (r *regrouper) keyValue(i int) plan.Expr {
+	return r.b.convert(r.node.Groups[i].Col, r.g.keys[i].ResultType())
+}
+
 func (r *regrouper) regroup(e plan.Expr) plan.Expr {
 	if i := r.g.indexOf(e); i >= 0 {
-		return r.node.Groups[i].Col
+		return r.keyValue(i)
 	}
 	switch e := e.(type) {
 	case *plan.Column:
@@ -130,7 +139,7 @@ func (r *regrouper) column(c *plan.Column, inSubquery bool) plan.Expr {
 			r.node.Sets[j] = append(r.node.Sets[j], i)
 		}
 	}
-	return r.node.Groups[i].Col
+	return r.keyValue(i)
 }
 
 // keyDecides reports whether c is a column of a table whose primary key is in every grouping set.

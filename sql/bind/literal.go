@@ -132,16 +132,18 @@ func (b *binder) param(ref *pg.ParamRef) (plan.Expr, error) {
 // inferParam gives a parameter of unknown type the type that its place asks for.
 func (b *binder) inferParam(p *plan.Param, to types.Type) (plan.Expr, error) {
 	known := &b.params[p.Number-1]
-	at, isFirstPlace := b.untyped[p]
-	delete(b.untyped, p)
-	switch {
-	case known.OID == types.Unknown:
+	switch known.OID {
+	case types.Unknown:
 		*known = bare(to)
-	case known.OID != to.OID && isFirstPlace:
-		return nil, b.errorAt(at, pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", p.Number).
+	case to.OID:
+	default:
+		return nil, b.errorAt(b.untyped[p], pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", p.Number).
 			WithDetail("%s versus %s", typeLabel(*known), typeLabel(to))
 	}
-	return b.convert(&plan.Param{Number: p.Number, Type: *known}, to), nil
+	// A lowering such as BETWEEN's may hold other mentions of p, which get the type too.
+	p.Type = *known
+	delete(b.untyped, p)
+	return p, nil
 }
 
 // checkParams requires that every mention of every parameter has got a type.

@@ -152,6 +152,9 @@ func (b *binder) targetFor(s *selection, c clause, n *pg.Node) (*target, error) 
 	bySyntax := !plan.IsCopyable(o.expr)
 	for _, t := range s.targets {
 		if plan.Equal(t.expr, o.expr) || bySyntax && t.node != nil && sameSyntax(t.node, n) {
+			if p, ok := o.expr.(*plan.Param); ok {
+				delete(b.untyped, p)
+			}
 			return t, nil
 		}
 	}

@@ -1,6 +1,7 @@
 package tpc
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,24 +15,32 @@ import (
 	"fedproxy/tests/harness"
 )
 
-func TestTPCH(t *testing.T) { compareSuite(t, tpc.H, 0.01) }
+var allLayouts = flag.Bool("all-layouts", false, "run every TPC-DS query in every layout")
+
+func TestTPCH(t *testing.T) { compareSuite(t, tpc.H, 0.01, true) }
+
+func TestTPCDS(t *testing.T) { compareSuite(t, tpc.DS, 0.01, *allLayouts) }
 
 // compareSuite has a subtest for each layout and query, such as split/q07.
-func compareSuite(t *testing.T, suite tpc.Suite, scale float64) {
+// Without everyLayout the queries take the layouts in turn.
+func compareSuite(t *testing.T, suite tpc.Suite, scale float64, everyLayout bool) {
 	t.Parallel()
 	data, err := tpcdb.Describe(t.Context(), suite, scale)
 	if err != nil {
 		t.Fatal(err)
 	}
 	rig := load(t, data)
-	for _, name := range slices.Sorted(maps.Keys(tpcdb.Layouts[suite])) {
+	for turn, name := range slices.Sorted(maps.Keys(tpcdb.Layouts[suite])) {
 		for i, text := range data.Queries {
+			if !everyLayout && (i+1)%len(tpcdb.Layouts[suite]) != turn {
+				continue
+			}
 			t.Run(fmt.Sprintf("%s/q%02d", name, i+1), func(t *testing.T) {
 				query, err := data.Qualify(text, tpcdb.Layouts[suite][name], "pg", "my")
 				if err != nil {
 					t.Fatal(err)
 				}
-				rig.Compare(t, query)
+				t.Logf("%d rows", len(rig.Compare(t, query).Rows))
 			})
 		}
 	}

@@ -108,3 +108,4 @@ select '{1}'[1]
 select other.lower('a')
 select 1_000
 select 1, 0x1F
+select text(txt order by a) from t

@@ -27,3 +27,6 @@ select a from t order by $1
 select sum(a) over (order by d range $1 preceding), sum(a) over (rows $2 preceding) from t
 select a + $1 from t group by a + $1
 select a + $1 from t group by a + $2
+select $1 order by $1
+select $1, count(*) from t group by $1
+select 1 from t where $1 between a and c
