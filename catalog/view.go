@@ -63,7 +63,9 @@ func (v *View) Table(ctx context.Context, parts []string) (*plan.Table, error) {
 	case found.mounted != nil:
 		return found.mounted.WithStatistics(ctx, v.need.Start), nil
 	case found.table != nil:
-		return found.table, nil
+		described := *found.table
+		described.Stats, err = v.scope.Source().Statistics(ctx, found.table)
+		return &described, err
 	}
 	return nil, v.missing(ctx, parts)
 }
