@@ -66,3 +66,15 @@ func TestPsqlDescribesAsPostgreSQLDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestLockedTableDoesNotBlockBrowsing(t *testing.T) {
+	t.Parallel()
+	rig := harness.New(t)
+	crm := rig.Source(t, "crm", testenv.Postgres)
+	crm.Both(t, "CREATE TABLE busy (id int PRIMARY KEY CHECK (id > 0)); CREATE TABLE idle (id int PRIMARY KEY)")
+	if _, err := crm.Connect(t).Exec(t.Context(), "BEGIN; LOCK busy"); err != nil {
+		t.Fatal(err)
+	}
+	rig.Start(t)
+	rig.Compare(t, "SELECT tablename, indexdef FROM pg_indexes WHERE schemaname = 'crm'")
+}

@@ -20,6 +20,8 @@ func init() {
 	// The sources hold the data, and its size is not known here.
 	defineConstant("pg_relation_size pg_table_size pg_indexes_size pg_total_relation_size pg_database_size pg_tablespace_size", types.Null)
 	defineConstant("pg_stat_get_numscans pg_my_temp_schema", number(0))
+	// The catalog has no history. Tools that ask for the rows written since their last visit must get them all.
+	defineConstant("age(xid)", number(0))
 	defineConstant("pg_is_other_temp_schema row_security_active", no)
 	defineConstant("pg_tablespace_location", text(""))
 

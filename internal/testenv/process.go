@@ -92,3 +92,15 @@ func run(command *exec.Cmd) error {
 	}
 	return nil
 }
+
+// lock makes test binaries that run side by side take turns at a folder.
+func lock(dir string) (unlock func(), err error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() { _ = file.Close() }, nil
+}

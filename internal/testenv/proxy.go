@@ -31,6 +31,12 @@ var ProxyBinary = sync.OnceValues(func() (string, error) {
 	}
 	build := exec.Command("go", "build", "-buildvcs=false", "./cmd/fedproxy")
 	build.Dir = filepath.Dir(string(goMod))
+	// A second build at the same time would rewrite the binary while it runs.
+	unlock, err := lock(build.Dir)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	return filepath.Join(build.Dir, "fedproxy"), errors.Join(noteSources(build.Dir), run(build))
 })
 

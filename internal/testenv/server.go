@@ -31,7 +31,11 @@ type Server struct {
 
 // Start starts the server unless it is running, and returns the administrator's URL.
 func (s Server) Start(ctx context.Context) (*url.URL, error) {
-	unlock, err := s.lock()
+	// Others may enter, since under root PostgreSQL runs as another user.
+	if err := os.MkdirAll(s.Dir, 0o711); err != nil {
+		return nil, err
+	}
+	unlock, err := lock(s.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -93,22 +97,6 @@ func (s Server) running(ctx context.Context) bool {
 
 func (s Server) path(parts ...string) string {
 	return filepath.Join(s.Dir, filepath.Join(parts...))
-}
-
-// lock keeps test binaries that run side by side from starting a server twice.
-func (s Server) lock() (unlock func(), err error) {
-	// Others may enter, since under root PostgreSQL runs as another user.
-	if err := os.MkdirAll(s.Dir, 0o711); err != nil {
-		return nil, err
-	}
-	file, err := os.Create(s.path("lock"))
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return func() { _ = file.Close() }, nil
 }
 
 func (s Server) adminURL() (*url.URL, error) {

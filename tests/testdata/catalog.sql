@@ -52,7 +52,7 @@ SELECT * FROM pg_cast;
 SELECT * FROM pg_range;
 SELECT * FROM pg_am;
 SELECT * FROM pg_trigger WHERE NOT tgisinternal;
-SELECT oid, proname, proargtypes::text, proallargtypes, proargnames, prorettype, prokind, provolatile,
+SELECT oid, proname, proargtypes, proallargtypes, proargnames, prorettype, prokind, provolatile,
   pg_get_function_arguments(oid), pg_get_function_identity_arguments(oid), pg_get_function_result(oid),
   oid::regproc::text, oid::regprocedure::text
 FROM pg_proc WHERE oid < 10000 AND prolang <> 13;
