@@ -42,7 +42,11 @@ func (b *binder) literal(c *pg.A_Const) (plan.Expr, error) {
 	case *pg.A_Const_Boolval:
 		return &plan.Const{Value: types.NewBool(v.Boolval.Boolval), Type: boolean}, nil
 	case *pg.A_Const_Bsval:
-		return nil, b.unsupported(c.Location, "type bit")
+		bits, err := b.read(v.Bsval.Bsval, types.Bit.Type())
+		if err != nil {
+			return nil, b.locate(c.Location, err)
+		}
+		return bits, nil
 	}
 	return null(unknown), nil
 }

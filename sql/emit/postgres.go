@@ -153,7 +153,7 @@ func (d *postgres) typeName(g *generator, t types.Type) string {
 		}
 		if t.Mod == types.NoMod {
 			// The standard names of these types imply a length.
-			return strings.NewReplacer("character varying", "varchar", "character", "bpchar",
+			return strings.NewReplacer("character varying", "varchar", "character", "bpchar", "bit varying", "varbit", "bit", `"bit"`,
 				"timestamp without time zone", "timestamp", "timestamp with time zone", "timestamptz").Replace(t.String())
 		}
 		return t.String()

@@ -153,7 +153,7 @@ func (d *postgres) cast(g *generator, e *plan.Cast) term {
 	case !isPortable(from) && from.OID != types.Unknown, !d.utf8 && isString(from) && to.OID == types.Bytea:
 		g.lacks(nameOf(e))
 	}
-	if _, cuts := to.Length(); cuts && !e.Explicit {
+	if _, cuts := to.Length(); (cuts || to.IsBitString() && to.Mod != types.NoMod) && !e.Explicit {
 		g.lacks("an implicit cast to " + to.String())
 	}
 	arg := g.value(e.Arg)

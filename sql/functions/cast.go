@@ -13,7 +13,7 @@ func init() {
 	const number = "int2|int4|int8|float4|float8|numeric"
 	for _, pattern := range []string{
 		"int2 int4 int8 float4 float8 numeric(" + number + "|jsonb)",
-		"bool(int4|jsonb)", "int4(bool|char)", "char(int4|text)", "oid(int8)", "int8(oid)",
+		"bool(int4|jsonb)", "int4(bool|char)", "char(int4|text)", "oid(int8)", "int8(oid)", "int4 int8(bit)",
 		"text(bool|char|name|bpchar)", "name(text|varchar|bpchar)", "bpchar(char|name)", "varchar(name)",
 		"date time timetz timestamp timestamptz interval(date|time|timetz|timestamp|timestamptz|interval)",
 	} {

@@ -9,7 +9,7 @@ import (
 	"fedproxy/sql/types/numeric"
 )
 
-// convertNumber covers the numbers, and what converts to and from integers: OIDs, booleans and "char".
+// convertNumber covers the numbers, and what converts to and from integers: OIDs, booleans, bit strings and "char".
 func convertNumber(from, to types.Type) conversion {
 	var convert func(v types.Value, from, to types.Type) (types.Value, error)
 	switch {
@@ -17,6 +17,8 @@ func convertNumber(from, to types.Type) conversion {
 		convert = castNumeric
 	case from.OID == types.Float4, from.OID == types.Float8:
 		convert = castFloat
+	case from.OID == types.Bit:
+		convert = castBits
 	case from.OID == types.Char:
 		convert = func(v types.Value, _, _ types.Type) (types.Value, error) {
 			return types.NewInt(int64(int8(v.Str()[0]))), nil
@@ -40,6 +42,8 @@ func castInteger(v types.Value, from, to types.Type) (types.Value, error) {
 		return types.NewFloat(float64(n)), nil
 	case types.Bool:
 		return types.NewBool(n != 0), nil
+	case types.Bit:
+		return types.NewBits(n, max(int(to.Mod), 1)), nil
 	case types.Char:
 		if n != int64(int8(n)) {
 			return types.Null, errCastRange(to)

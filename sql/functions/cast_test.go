@@ -19,8 +19,8 @@ func (o oracle) castProbes(t *testing.T, from, to types.Type, samples []string) 
 	for _, sample := range samples {
 		v, err := cast(&functions.Call{Env: o.env}, o.parse(t, []types.Type{from}, []string{sample}))
 		target := to.String()
-		if to == types.Bpchar.Type() {
-			target = "bpchar"
+		if to == types.Bpchar.Type() || to == types.Bit.Type() {
+			target = `"` + to.Info().Name + `"`
 		}
 		probes = append(probes, probe{"SELECT " + literal(from, sample) + "::" + target, o.outcome(to, []types.Value{v}, err)})
 	}
@@ -33,7 +33,7 @@ func TestCastsMatchPostgres(t *testing.T) {
 	for _, oid := range []types.OID{
 		types.Bool, types.Int2, types.Int4, types.Int8, types.ObjectID, types.Float4, types.Float8, types.Numeric, types.Text,
 		types.Varchar, types.Bpchar, types.Name, types.Char, types.Bytea, types.UUID, types.JSON, types.JSONB,
-		types.Date, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Interval,
+		types.Date, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Interval, types.Bit, types.Varbit,
 	} {
 		all = append(all, oid.Type())
 	}
@@ -54,6 +54,7 @@ func TestModifiersMatchPostgres(t *testing.T) {
 	o := newOracle(t)
 	for oid, modifiers := range map[types.OID][][]int32{
 		types.Numeric: {{1}, {2, 2}, {4, 2}, {3, -2}, {2, 6}, {60, 10}}, types.Varchar: {{2}}, types.Bpchar: {{1}, {4}},
+		types.Bit: {{1}, {3}, {70}}, types.Varbit: {{2}},
 		types.Time: {{0}, {2}}, types.Timetz: {{1}}, types.Timestamp: {{0}, {5}}, types.Timestamptz: {{2}},
 		types.Interval:                     {{year}, {year | month}, {day}, {day | hour}, {minute}, {minute | second, 0}},
 		types.Numeric.Type().ArrayOf().OID: {{3, 1}},

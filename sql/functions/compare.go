@@ -5,7 +5,7 @@ import "fedproxy/sql/types"
 func init() {
 	families := []string{
 		"int2|int4|int8", "float4|float8", "text|name", "numeric", "bool", "bpchar", "char", "bytea", "oid", "uuid",
-		"date", "time", "timestamp", "interval", "jsonb",
+		"date", "time", "timestamp", "interval", "jsonb", "bit", "varbit",
 	}
 	for symbol, holds := range map[string]func(order int) bool{
 		"=":  func(order int) bool { return order == 0 },

@@ -40,6 +40,8 @@ func (t Type) codec() codec {
 		return charCodec{}
 	case Bytea:
 		return byteaCodec{}
+	case Bit, Varbit:
+		return bitCodec{}
 	case UUID:
 		return uuidCodec{}
 	case Date:
@@ -170,6 +172,8 @@ func Fit(t Type, v Value, explicit bool) (Value, error) {
 	switch t.OID {
 	case Varchar, Bpchar:
 		return fitString(t, v.str, explicit)
+	case Bit, Varbit:
+		return fitBits(t, v.str, explicit)
 	case Numeric:
 		return fitNumeric(t, v)
 	case Time, Timetz, Timestamp, Timestamptz, Interval:

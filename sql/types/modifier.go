@@ -2,6 +2,7 @@ package types
 
 import (
 	"fmt"
+	"strings"
 
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/types/datetime"
@@ -70,7 +71,9 @@ func WithModifiers(oid OID, mods []int32) (Type, error) {
 	case Numeric:
 		return modifiedNumeric(mods)
 	case Varchar, Bpchar:
-		return modifiedString(oid, mods)
+		return CharType(oid, int(mods[0])), checkLengthModifier(oid, mods, maxCharLength)
+	case Bit, Varbit:
+		return Type{OID: oid, Mod: mods[0]}, checkLengthModifier(oid, mods, maxBitLength)
 	case Time, Timetz, Timestamp, Timestamptz:
 		if len(mods) != 1 || mods[0] < 0 {
 			return t, errModifier("invalid type modifier")
@@ -103,20 +106,17 @@ func modifiedNumeric(mods []int32) (Type, error) {
 	return NumericType(precision, scale), nil
 }
 
-func modifiedString(oid OID, mods []int32) (Type, error) {
-	name := "varchar"
-	if oid == Bpchar {
-		name = "char"
-	}
+func checkLengthModifier(oid OID, mods []int32, longest int32) error {
+	name := strings.TrimPrefix(Info(oid).Name, "bp")
 	switch {
 	case len(mods) != 1:
-		return Type{}, errModifier("invalid type modifier")
+		return errModifier("invalid type modifier")
 	case mods[0] < 1:
-		return Type{}, errModifier("length for type %s must be at least 1", name)
-	case mods[0] > maxCharLength:
-		return Type{}, errModifier("length for type %s cannot exceed %d", name, maxCharLength)
+		return errModifier("length for type %s must be at least 1", name)
+	case mods[0] > longest:
+		return errModifier("length for type %s cannot exceed %d", name, longest)
 	}
-	return CharType(oid, int(mods[0])), nil
+	return nil
 }
 
 func errModifier(format string, args ...any) error {

@@ -33,6 +33,8 @@ const (
 	Timestamptz OID = 1184
 	Interval    OID = 1186
 	Timetz      OID = 1266
+	Bit         OID = 1560
+	Varbit      OID = 1562
 	Numeric     OID = 1700
 	Record      OID = 2249
 	Void        OID = 2278

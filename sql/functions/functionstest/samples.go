@@ -25,7 +25,8 @@ var (
 	texts     = list("¦a¦b¦ ¦abc¦ABC¦ab  ¦ a b¦abcabc¦a,b,,c¦,¦héllo wörld¦ßǆİı¦日本語😀¦it's \"x\"¦a\\b¦a%_¦x\ny¦12¦select¦foo_bar 9x-y")
 	documents = list(`null¦1¦1.50¦-2e2¦"a"¦"é\n\"x"¦true¦[]¦{}¦[1, 2.0, "a", null]¦[2]¦[[1,2], {"a":[]}, "b"]¦{"a": 1}
 		{"b":null, "a":{"b":[1,{"c":null}], "abc":"x"}}¦{"a":1, "a":2, "0":[]}¦ { "abc" : [ 1 , "a" ] } ¦{"a":{}}`)
-	moments = list(`2024-02-29 12:34:56.789¦2024-03-10 02:30:00¦2023-11-05 01:30:00¦2000-01-01 00:00:00¦1999-12-31 23:59:59.999999
+	bitStrings = list("¦0¦1¦10¦101¦110¦100000001¦x80000001¦x180000001¦xfedcba9876543210¦x0fedcba9876543210")
+	moments    = list(`2024-02-29 12:34:56.789¦2024-03-10 02:30:00¦2023-11-05 01:30:00¦2000-01-01 00:00:00¦1999-12-31 23:59:59.999999
 		2021-01-03 08:00:00¦1883-01-31 06:07:08¦0044-03-15 12:00:00 BC¦12345-06-07 01:02:03¦infinity¦-infinity`)
 )
 
@@ -43,8 +44,9 @@ var samplesByType = map[string][]string{
 	"name":  list("¦a¦abc¦ABC¦ab  ¦a%_¦x\ny"),
 	"char":  list("¦a¦Z"),
 	"bytea": list(`¦a¦abc¦a%¦_b_¦\x00¦\x00ff80615c00¦\xc3a9¦\x81¦` + strings.Repeat("xyz", 19) + "¦" + strings.Repeat("xyz", 40)),
-	"uuid":  list("00000000-0000-0000-0000-000000000000¦a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"),
-	"json":  documents, "jsonb": documents,
+	"bit":   bitStrings, "varbit": bitStrings,
+	"uuid": list("00000000-0000-0000-0000-000000000000¦a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"),
+	"json": documents, "jsonb": documents,
 	"date":      list("2024-02-29¦2024-03-10¦2000-01-01¦2021-01-03¦1969-12-31¦0044-03-15 BC¦5874897-12-31¦infinity¦-infinity"),
 	"time":      list("00:00¦12:34:56.789¦23:59:59.999999¦24:00¦07:00"),
 	"timetz":    list("00:00+00¦12:34:56.789-05:30¦24:00+14"),
