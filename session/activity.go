@@ -57,6 +57,10 @@ func (sc *scope) Rows(relation string) []system.Row {
 	switch relation {
 	case "pg_stat_activity":
 		return sc.activityRows()
+	case "pg_stat_ssl":
+		return sc.connectionRows((*Session).tlsRow)
+	case "pg_stat_gssapi":
+		return sc.connectionRows((*Session).gssRow)
 	case "pg_settings":
 		return sc.session.settingRows()
 	case "pg_prepared_statements":

@@ -69,7 +69,7 @@ func (c *conn) checkPassword(client *Client) error {
 // channelBinding ties a login to the server's certificate. It is empty without
 // TLS, and for the kinds of certificate that the standard gives no hash.
 func (c *conn) channelBinding() scram.ChannelBinding {
-	if !c.encrypted {
+	if c.secured == nil {
 		return scram.ChannelBinding{}
 	}
 	asClientSeesIt := tls.ConnectionState{PeerCertificates: []*x509.Certificate{c.server.config.Certificate.Leaf}}

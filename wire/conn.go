@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -20,8 +21,9 @@ type conn struct {
 	server *Server
 	log    *slog.Logger
 	// socket is the TCP connection, also under TLS.
-	socket    net.Conn
-	encrypted bool
+	socket net.Conn
+	// secured is nil without TLS.
+	secured   *tls.ConnectionState
 	in        *reader
 	out       *Writer
 	terminate context.CancelCauseFunc

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"crypto/tls"
 	"net/netip"
 
 	"github.com/xdg-go/scram"
@@ -28,6 +29,8 @@ type Client struct {
 	Address    netip.AddrPort
 	// ServerAddress is the address that the client reached.
 	ServerAddress netip.AddrPort
+	// TLS is nil for a connection that is not encrypted.
+	TLS *tls.ConnectionState
 	// Out takes the session's results, during a call of its methods.
 	Out *Writer
 	// Terminate ends the connection with a fatal error. Any goroutine may call it.

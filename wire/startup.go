@@ -80,7 +80,7 @@ func (c *conn) negotiate(ctx context.Context) (map[string]string, error) {
 				c.server.cancel(&request)
 			}
 			return nil, nil
-		case asked[code] || c.encrypted || (code != tlsRequestCode && code != gssRequestCode):
+		case asked[code] || c.secured != nil || (code != tlsRequestCode && code != gssRequestCode):
 			return c.decodeStartup(code, packet)
 		case code == tlsRequestCode && c.server.tls != nil:
 			err = c.startTLS(ctx)
@@ -103,8 +103,10 @@ func (c *conn) startTLS(ctx context.Context) error {
 		return err
 	}
 	secure := tls.Server(c.socket, c.server.tls)
-	c.in, c.out.to, c.encrypted = newReader(secure), secure, true
-	return secure.HandshakeContext(ctx)
+	c.in, c.out.to = newReader(secure), secure
+	err := secure.HandshakeContext(ctx)
+	c.secured = new(secure.ConnectionState())
+	return err
 }
 
 func (c *conn) decodeStartup(version uint32, packet []byte) (map[string]string, error) {
@@ -140,16 +142,16 @@ func (c *conn) identify(parameters map[string]string) (*Client, error) {
 		Database:      parameters["database"],
 		Parameters:    parameters,
 		Address:       addressOf(c.socket.RemoteAddr()),
-		ServerAddress: addressOf(c.socket.LocalAddr()),
-		Out:           c.out,
-		Terminate:     c.terminate,
+		ServerAddress: addressOf(c.socket.LocalAddr()), TLS: c.secured,
+		Out:       c.out,
+		Terminate: c.terminate,
 	}
 	delete(parameters, "user")
 	delete(parameters, "database")
 	if client.User == "" {
 		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
-	if c.server.config.RequireTLS && !c.encrypted {
+	if c.server.config.RequireTLS && c.secured == nil {
 		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, "this server accepts only TLS connections").
 			WithHint("Connect with sslmode=require.")
 	}

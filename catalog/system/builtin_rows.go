@@ -107,6 +107,7 @@ func pgProc(_ *inventory, add func(Row)) {
 			"proargtypes":    types.NewVector(plan.Map(p.Args, oid)),
 			"proallargtypes": optionalList(plan.Map(p.AllArgs, oid)), "proargmodes": optionalList(modes),
 			"proargnames": optionalList(plan.Map(p.Names, text)), "prosrc": text(p.Source),
+			"proargdefaults": expressionTree(plainText(defaultList(p))),
 		})
 	}
 }

@@ -64,6 +64,15 @@ func argumentList(p *signatures.Proc, withDefaults bool) string {
 	return strings.TrimSpace(strings.Join(direct, ", ") + " ORDER BY " + strings.Join(ordered, ", "))
 }
 
+// defaultList is the text of the defaults, which belong to the last arguments.
+func defaultList(p *signatures.Proc) string {
+	var all []string
+	for i, id := range p.Args[len(p.Args)-len(p.Defaults):] {
+		all = append(all, defaultText(id, p.Defaults[i]))
+	}
+	return strings.Join(all, ", ")
+}
+
 func defaultText(id types.OID, value string) string {
 	if category := id.Type().Info().Category; category == types.CategoryBoolean || category == types.CategoryNumeric {
 		return value

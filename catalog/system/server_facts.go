@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fedproxy/sql/functions"
+	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
 )
@@ -24,6 +25,14 @@ func init() {
 	defineConstant("age(xid)", number(0))
 	defineConstant("pg_is_other_temp_schema row_security_active", no)
 	defineConstant("pg_tablespace_location", text(""))
+	// No session waits for another's lock.
+	defineConstant("pg_blocking_pids pg_safe_snapshot_blocking_pids", types.NewList(nil))
+	functions.DefineSet("pg_available_extensions pg_available_extension_versions",
+		func(*functions.Call, []types.Value, func(...types.Value) error) error { return nil })
+	functions.Define("pg_is_wal_replay_paused", func(*functions.Call, []types.Value) (types.Value, error) {
+		return types.Null, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "recovery is not in progress")
+	})
+	functions.Define("pg_indexam_has_property", methodHasProperty)
 
 	for name, reg := range map[string]types.OID{"pg_operator_is_visible": types.Regoper, "pg_collation_is_visible": types.Regcollation} {
 		define(name, func(s *Scope, args []types.Value) (types.Value, error) {
@@ -53,6 +62,20 @@ func init() {
 	})
 	functions.DefineSet("pg_show_all_settings", showAllSettings)
 	functions.DefineSet("pg_options_to_table", optionsToTable)
+}
+
+// methodsWith lists the index methods that have each property.
+var methodsWith = map[string][]string{
+	"can_order":     {"btree"},
+	"can_unique":    {"btree"},
+	"can_multi_col": {"btree", "gist", "gin", "brin"},
+	"can_exclude":   {"btree", "hash", "gist", "spgist"},
+	"can_include":   {"btree", "gist", "spgist"},
+}
+
+func methodHasProperty(_ *functions.Call, args []types.Value) (types.Value, error) {
+	method, having := fixedRow("pg_am", "oid", args[0]), methodsWith[strings.ToLower(args[1].Str())]
+	return when(method["amtype"] == code("i") && having != nil, flag(slices.Contains(having, method["amname"].Str()))), nil
 }
 
 // encodings are in the order of their numbers.

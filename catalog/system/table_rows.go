@@ -2,6 +2,7 @@ package system
 
 import (
 	"maps"
+	"slices"
 
 	"fedproxy/catalog/roles"
 	"fedproxy/connectors"
@@ -192,9 +193,11 @@ func pgEnum(inv *inventory, add func(Row)) {
 		if t.enum == nil || t.oid != t.enum.OID {
 			continue
 		}
+		ids := plan.Map(t.enum.Labels, func(label string) types.OID { return inv.oids.For("label", t.namespace.name, t.name, label) })
+		slices.Sort(ids) // SQLAlchemy takes their order for that of the labels
 		for i, label := range t.enum.Labels {
 			add(Row{
-				"oid": oid(inv.oids.For("label", t.namespace.name, t.name, label)), "enumtypid": oid(t.oid),
+				"oid": oid(ids[i]), "enumtypid": oid(t.oid),
 				"enumsortorder": types.NewFloat(float64(i + 1)), "enumlabel": text(label),
 			})
 		}

@@ -34,6 +34,9 @@ func init() {
 }
 
 func charMaxLength(t types.Type) types.Value {
+	if t.IsBitString() {
+		return when(t.Mod != types.NoMod, number(int(t.Mod)))
+	}
 	n, ok := t.Length()
 	return when(ok, number(n))
 }
