@@ -5,6 +5,7 @@ set -euo pipefail
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/fedproxy
 linter_version=2.15.0
+node_postgres_version=8.23.1
 
 debian() {
 	local missing=() sudo=()
@@ -22,10 +23,20 @@ conda() {
 	compgen -G "$cache/$1/conda-meta/$2-*.json" >/dev/null || micromamba create -y -q -p "$cache/$1" -c conda-forge "$2"
 }
 
+# The drivers and tools of tests/clients.
+clients() {
+	debian libpostgresql-jdbc-java odbc-postgresql pgcli python3-{pyodbc,psycopg,psycopg2,asyncpg,sqlalchemy,pandas}
+	command -v javac >/dev/null || debian default-jdk-headless
+	command -v npm >/dev/null || debian npm
+	npm ls --prefix "$cache/node" "pg@$node_postgres_version" >/dev/null 2>&1 ||
+		npm install --silent --ignore-scripts --no-audit --prefix "$cache/node" "pg@$node_postgres_version"
+}
+
 for purpose; do
 	case $purpose in
 	test)
 		debian postgresql-15 mariadb-server
+		clients
 		if [[ -n ${CI:-} ]] || command -v micromamba >/dev/null; then
 			conda mysql mysql-server
 		else

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -22,14 +21,7 @@ ORDER BY 1, 2, position`
 
 func BenchmarkBrowsing5000Tables(b *testing.B) {
 	rig := harness.New(b)
-	crm := rig.Source(b, "crm", testenv.Postgres)
-	for first := 0; first < 5000; first += 500 {
-		crm.Exec(b, fmt.Sprintf(`DO $$ BEGIN FOR i IN %d..%d LOOP
-			EXECUTE format('CREATE TABLE t%%s (id int PRIMARY KEY, a varchar(9) DEFAULT ''x'', b numeric(9,2), c date, d bool,
-				e int8, f timestamp, g float8, h uuid, i int2)', i);
-			END LOOP; END $$`, first, first+499))
-	}
-	crm.Admin(b).Exec(b, "ANALYZE pg_class, pg_attribute, pg_index, pg_constraint, pg_attrdef, pg_type")
+	harness.CreateTables(b, rig.Source(b, "crm", testenv.Postgres).Database, 5000)
 	rig.Start(b)
 	if got := psql(b, rig.Proxy.URL, `\d t1234`); !strings.Contains(got, "t1234_pkey") {
 		b.Fatal(got)
