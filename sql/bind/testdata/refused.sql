@@ -12,7 +12,6 @@
 0A000 select upper(txt collate "C") from t
 0A000 select txt collate "POSIX" ilike 'a' from t
 0A000 select '::1'::inet
-0A000 select b'01'
 0A000 select xmlelement(name a)
 0A000 select 1 from t join p on nullif(random(), 0) > 0
 0A000 select * from rows from (lower('a'), generate_series(1, 2))
