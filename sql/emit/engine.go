@@ -232,9 +232,14 @@ func heldAs(v types.Value, typ types.Type) (types.Value, bool) {
 const maxDepth = 40
 
 // nesting returns how many levels the SQL for e's top operation may take.
+// The engine plans a long list of alternatives as slowly as a deep one.
 func nesting(e plan.Expr, u usage) int {
-	if u == asValue && (plan.Is[*plan.And](e) || plan.Is[*plan.Or](e)) && plan.CanFail(e) {
-		return len(e.Operands())
+	const manyOperands = 100
+	if !plan.Is[*plan.And](e) && !plan.Is[*plan.Or](e) {
+		return 1
+	}
+	if operands := len(e.Operands()); operands > manyOperands || u == asValue && plan.CanFail(e) {
+		return operands
 	}
 	return 1
 }

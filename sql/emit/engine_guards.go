@@ -119,7 +119,7 @@ func anyRowAsScalar(s *plan.Subquery, u usage) plan.Expr {
 // hideUnguarded makes the outer columns that a subquery could fail on NULL for
 // the rows that do not need it. It returns the function that undoes this.
 func (g *generator) hideUnguarded(n plan.Node) (restore func()) {
-	guards := plan.Keep(g.guards, term.copyable)
+	guards := g.nearestGuards()
 	saved := map[*plan.Column]binding{}
 	if len(guards) > 0 {
 		free, reached := plan.SetOf(plan.FreeColumns(n)), g.dialect.conjunction(guards)
@@ -135,6 +135,21 @@ func (g *generator) hideUnguarded(n plan.Node) (restore func()) {
 			g.scope[c] = bound
 		}
 	}
+}
+
+// nearestGuards returns the innermost guards that can be repeated, outermost first.
+func (g *generator) nearestGuards() []term {
+	const most = 16
+	var conds []term
+	for guard := g.guards; guard != nil && len(conds) < most; guard = guard.outer {
+		if guard.copyable() {
+			cond := predicate(guard.term, guard.test)
+			cond.fails = true
+			conds = append(conds, cond)
+		}
+	}
+	slices.Reverse(conds)
+	return conds
 }
 
 // fallibleReads returns the columns that are operands of what can fail within n.

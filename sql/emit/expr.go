@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"slices"
-
 	"fedproxy/sql/functions"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
@@ -93,13 +91,13 @@ func commonType(a, b types.Type) types.Type {
 
 func (g *generator) searchedCase(e *plan.Case) term {
 	outer := g.guards
-	g.guards = slices.Clone(outer)
 	var parts []term
 	for _, when := range e.Whens {
 		cond := g.condition(when.Cond)
-		g.guards = append(g.guards, cond)
+		g.addGuard(cond, "IS TRUE")
 		parts = append(parts, cond, g.valueAs(when.Then, e.Type))
-		g.guards[len(g.guards)-1] = guardOf(cond, "IS NOT TRUE")
+		g.guards = g.guards.outer
+		g.addGuard(cond, "IS NOT TRUE")
 	}
 	if g.local || !plan.IsConst(e.Else, types.Null) {
 		parts = append(parts, g.valueAs(e.Else, e.Type))
@@ -121,20 +119,13 @@ func (g *generator) coalesce(e *plan.Coalesce) term {
 // inTurn writes operands that are evaluated only while the earlier ones pass the test.
 func (g *generator) inTurn(args []plan.Expr, test string, write func(plan.Expr) term) []term {
 	outer := g.guards
-	g.guards = slices.Clone(outer)
 	terms := plan.Map(args, func(arg plan.Expr) term {
 		t := write(arg)
-		g.guards = append(g.guards, guardOf(t, test))
+		g.addGuard(t, test)
 		return t
 	})
 	g.guards = outer
 	return terms
-}
-
-func guardOf(t term, test string) term {
-	guard := predicate(t, test)
-	guard.effects = t.effects
-	return guard
 }
 
 func (g *generator) subquery(s *plan.Subquery) term {

@@ -53,12 +53,15 @@ func (g *generator) restrict(b *block, cond plan.Expr) *block {
 // conjuncts appends those of cond to the conditions that come before them.
 func (g *generator) conjuncts(conds []term, cond plan.Expr) []term {
 	outer := g.guards
-	g.guards = slices.Concat(outer, conds)
+	for _, earlier := range conds {
+		g.addGuard(earlier, "IS TRUE")
+	}
 	for _, e := range plan.Conjuncts(cond) {
 		t := g.expr(e, asCondition)
 		t.fails = t.fails || g.local && plan.CanFail(e)
 		t.equality = g.local && isJoinEquality(e)
-		conds, g.guards = append(conds, t), append(g.guards, t)
+		conds = append(conds, t)
+		g.addGuard(t, "IS TRUE")
 	}
 	g.guards = outer
 	return conds

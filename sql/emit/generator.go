@@ -36,8 +36,17 @@ type generator struct {
 	// seen gathers the effects of the expression being written.
 	seen effects
 	// guards hold wherever the expression being written is evaluated.
-	guards []term
+	guards *guard
 }
+
+// guard is a term that passes a test such as "IS NULL", with the guards around it.
+type guard struct {
+	term
+	test  string
+	outer *guard
+}
+
+func (g *generator) addGuard(t term, test string) { g.guards = &guard{t, test, g.guards} }
 
 // binding says how the block that is being built refers to a column.
 type binding struct {

@@ -243,6 +243,12 @@ func (d *mysql) aggregate(g *generator, a aggregation) term {
 	}
 	t := g.simpleAggregate(a)
 	g.seen.long = g.seen.long && a.Func.Name != "count"
+	if a.Func.Name == "sum" && isInteger(a.Col.Type) {
+		// The sum is a DECIMAL, on which later arithmetic would not overflow.
+		bigint := infix(t, "DIV", integer(1), precProduct)
+		bigint.unchecked = t.sql
+		return bigint
+	}
 	return t
 }
 

@@ -34,6 +34,7 @@ select min(v), max(v), min(c), max(c), min(t), count(distinct v), count(distinct
 select v from words group by v having v > 'a' and count(*) > 0 order by v
 select sum(s), sum(i), sum(b), sum(d), sum(e), min(d), max(e), min(f), max(g), count(b) from nums
 select sum(b), sum(d), sum(i) from edges
+select count(*) from edges where id = 1 having sum(i) * sum(i) * sum(i) > 0
 select sum(g), avg(g), avg(f), sum(distinct g), sum(g / 0.5) filter (where id > 2), sum(g + 'infinity') from nums
 select sum(e.g) from edges e, words
 select id, sum(g) over (order by id) from nums
