@@ -38,6 +38,7 @@ func TestDialects(t *testing.T) {
 				numbers, strs := longList("%d"), longList("'%d'")+", 'SAGE', 'Dill', 'dill', 'zoe '"
 				rig.Compare(t, "select id, i in ("+numbers+"), d in ("+numbers+") from nums")
 				rig.Compare(t, "select id from nums where "+strings.ReplaceAll(longList("i = %[1]d and s > %[1]d"), ",", " or"))
+				rig.Compare(t, "select i"+strings.Repeat(" + i", 900)+" from nums")
 				rig.Compare(t, "select id from words where v in ("+strs+")")
 				rig.Compare(t, "select id from words where t not in ("+strs+")")
 			})

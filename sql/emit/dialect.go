@@ -61,6 +61,8 @@ type syntax struct {
 	scalarSubqueries bool
 	// maxTables bounds the tables of a statement, unless it is 0.
 	maxTables int
+	// maxNesting bounds the depth of an expression, unless it is 0.
+	maxNesting int
 	// local marks the engine, whose statements nobody reads, which has semi joins,
 	// and which moves a condition past the guards that protect it.
 	local bool

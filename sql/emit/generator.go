@@ -127,6 +127,9 @@ func (g *generator) expr(e plan.Expr, u usage) term {
 		}
 		g.depth++
 		defer func() { g.depth-- }()
+		if g.maxNesting > 0 && g.depth > g.maxNesting {
+			return g.refuse("cannot evaluate an expression this deep")
+		}
 		return g.dialect.expr(g, e, u)
 	})
 }

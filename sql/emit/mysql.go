@@ -32,7 +32,7 @@ func MySQL(server MySQLServer) Dialect {
 	d := &mysql{mariaDB: server.MariaDB, exact: "utf8mb4_0900_bin", keyBudget: server.MaxPacket / 4 * 3}
 	d.grammar = syntax{
 		name: "MySQL", quote: "`", bareColumns: true, notDistinct: "<=>", rowKeyword: "ROW",
-		columnLists: true, scalarSubqueries: true, maxTables: 61,
+		columnLists: true, scalarSubqueries: true, maxTables: 61, maxNesting: 50,
 	}
 	if server.MariaDB {
 		d.exact = "utf8mb4_nopad_bin"

@@ -15,9 +15,12 @@ type sqlite struct{ basic }
 func SQLite() Dialect {
 	return &sqlite{basic{syntax{
 		name: "SQLite", quote: `"`, notDistinct: "IS", nullsOrder: true,
-		materialized: "MATERIALIZED", correlatedTables: true, maxTables: 64,
+		materialized: "MATERIALIZED", correlatedTables: true, maxTables: 64, maxNesting: sqliteMaxNesting,
 	}}}
 }
+
+// sqliteMaxNesting is well below SQLite's limit of 1000 on the depth of an expression.
+const sqliteMaxNesting = 200
 
 // sqliteKeyBudget is far below the default limit on the length of a statement.
 const sqliteKeyBudget = 64 << 20
@@ -65,6 +68,11 @@ func (d *sqlite) expr(g *generator, e plan.Expr, u usage) term {
 	case *plan.In:
 		typ := e.Arg.ResultType()
 		return inList(g.value(e.Arg), plan.Map(e.Values, func(v types.Value) string { return g.value(&plan.Const{Value: v, Type: typ}).sql }))
+	case *plan.Or:
+		// Each alternative is one level deeper than the last.
+		if len(e.Args) > sqliteMaxNesting {
+			return g.refuse("cannot evaluate this many alternatives")
+		}
 	case *plan.InKeys:
 		return d.inKeys(g, e)
 	}
