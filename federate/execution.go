@@ -80,7 +80,10 @@ func (x *execution) runStages() error {
 			return err
 		}
 	}
-	return x.awaitAll(x.isRead)
+	if err := x.awaitAll(x.isRead); err != nil {
+		return err
+	}
+	return x.dropEmptyInputs()
 }
 
 func hasTables(n plan.Node) bool { return plan.Contains(n, plan.IsNode[*plan.Scan]) }

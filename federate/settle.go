@@ -29,6 +29,21 @@ func (x *execution) settle() error {
 	}
 }
 
+// dropEmptyInputs spares the engine, whose planning takes milliseconds, the work that can give no rows.
+func (x *execution) dropEmptyInputs() (err error) {
+	before := x.remaining.Node
+	x.remaining.Node = plan.BottomUp(before, func(n plan.Node) plan.Node {
+		if fetched, ok := n.(*plan.Fetched); ok && x.hasArrived(n) && fetched.Stats.Rows == 0 {
+			return plan.Empty(fetched.Cols)
+		}
+		return n
+	})
+	if x.remaining.Node != before {
+		x.remaining, err = rewrite.Simplify(x.remaining, x.rewriteOptions())
+	}
+	return err
+}
+
 func (s *settler) node(n plan.Node) plan.Node {
 	if s.err != nil {
 		return n
