@@ -90,7 +90,8 @@ type RawRows interface {
 	Close() error
 }
 
-// Costs are a backend's typical times in nanoseconds. Only their ratios matter.
+// Costs are a backend's typical elapsed times in nanoseconds, as measured on two cores.
+// Only their ratios matter.
 type Costs struct {
 	// Statement is the fixed cost of a fetch.
 	Statement float64
@@ -99,8 +100,10 @@ type Costs struct {
 	// HashRow puts a row through a hash join, and is 0 for a backend that
 	// joins through indexes wherever it can.
 	HashRow float64
-	// AggregateValue feeds one value to a grouping or an aggregate; Group makes one group.
-	AggregateValue, Group float64
+	// AggregateValue feeds one value to an aggregate.
+	AggregateValue float64
+	// GroupRow finds a row's group among a few. CacheMiss is added when they are many.
+	GroupRow, CacheMiss float64
 	// SendValue moves one value of a row into a batch.
 	SendValue float64
 	// Key sends and prepares one key of a dynamic filter.

@@ -31,6 +31,9 @@ func (c *cutter) aggregateEarly(n *plan.Aggregate, placed placement) placement {
 		early := c.remote(p.source, plan.Whole(&partial)).parts[0]
 		savedRows := c.estimator.Rows(p.relation.Node) - c.estimator.Rows(&partial)
 		cost := placed.cost - p.cost + early.cost - 2*savedRows*localRow
+		if c.prefers(early, placement{parts: []part{p}}, 0) {
+			cost = min(cost, placed.cost-savedRows*localRow)
+		}
 		if cost < best.cost && c.fit(p.source, &partial) == plan.Exact {
 			input := plan.Replace(n.Input, map[plan.Node]plan.Node{p.relation.Node: &partial})
 			best = placement{halves.Final(input), slices.Replace(slices.Clone(placed.parts), i, i+1, early), cost}

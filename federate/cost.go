@@ -23,6 +23,10 @@ const (
 	// also spares the network and the spool.
 	remoteBias = 1.3
 	wholeBias  = 1.6
+	// A source that is slow at aggregating still does it if that spares nearly all
+	// rows and loses no more than this, since the network may be slower than here.
+	bearableLoss = 1e9
+	sparedRows   = 100
 	// worthChanging is the share of its cost below which a query is sent in its shared form.
 	worthChanging = 0.9
 )
@@ -61,24 +65,31 @@ func (m *sourceModel) operatorWork(n plan.Node) float64 {
 	case *plan.Join:
 		return m.joinWork(n)
 	case *plan.Aggregate:
-		values := float64(len(n.Groups)) + plan.Sum(n.Calls, callWeight)
-		return m.work(n.Input) + m.Rows(n.Input)*values*m.AggregateValue + m.Rows(n)*m.Group
+		return m.work(n.Input) + m.Rows(n.Input)*m.aggregateRow(n)
 	case *plan.Sort:
 		return m.work(n.Input) + m.sortWork(m.Rows(n), m.Rows(n))
 	case *plan.Window:
-		return m.work(n.Input) + m.sortWork(m.Rows(n), m.Rows(n)) + m.Rows(n)*float64(len(n.Calls))*m.Group
+		return m.work(n.Input) + m.sortWork(m.Rows(n), m.Rows(n)) + m.Rows(n)*float64(len(n.Calls))*m.CacheMiss
 	case *plan.Limit:
 		return m.limitWork(n)
 	}
 	return plan.Sum(n.Inputs(), m.work)
 }
 
-func callWeight(call plan.AggregateCall) float64 {
-	const distinctWeight = 4
-	if call.Distinct {
-		return distinctWeight
+// cachedGroups is about how many groups fit a processor's cache.
+const cachedGroups = 100_000
+
+func (m *sourceModel) aggregateRow(n *plan.Aggregate) float64 {
+	cost := plan.Sum(n.Calls, func(call plan.AggregateCall) float64 {
+		if call.Distinct {
+			return m.AggregateValue + m.GroupRow
+		}
+		return m.AggregateValue
+	})
+	if len(n.Groups) > 0 {
+		cost += m.GroupRow + m.CacheMiss*min(m.Rows(n)/cachedGroups, 1)
 	}
-	return 1
+	return cost
 }
 
 func (m *sourceModel) sortWork(rows, kept float64) float64 {
@@ -112,19 +123,24 @@ func (m *sourceModel) filterWork(n *plan.Filter) float64 {
 	input, conds := unfiltered(n)
 	cost, keys := m.work(input), 0.0
 	for _, filter := range keyFiltersIn(conds) {
-		keys += filter.Keys.Count * m.Key
+		keys += filter.Keys.Count * float64(len(filter.Args)) * m.Key
 		cost += m.Rows(input) * m.AggregateValue
 	}
+	indexed := math.Inf(1)
 	if scan, ok := input.(*plan.Scan); ok {
 		for _, index := range scan.Table.Indexes {
 			leading := scan.ColumnAt(index.Columns[0])
 			if usable := plan.Keep(conds, func(e plan.Expr) bool { return canSeek(e, leading, scan) }); len(usable) > 0 {
 				seeks := plan.Sum(usable, seekCount)
-				cost = min(cost, m.indexWork(index, seeks, m.Rows(scan)*m.Selectivity(plan.AllOf(usable...), scan)))
+				indexed = min(indexed, m.indexWork(scan, index, seeks, m.Rows(scan)*m.Selectivity(plan.AllOf(usable...), scan)))
 			}
 		}
 	}
-	return cost + keys
+	// A source that joins through indexes also follows one for any list of keys.
+	if m.HashRow == 0 && keys > 0 && !math.IsInf(indexed, 1) {
+		return indexed + keys
+	}
+	return min(cost, indexed) + keys
 }
 
 // unfiltered returns what stands below n's filters, and their conjuncts from the lowest up.
@@ -164,9 +180,14 @@ func seekCount(cond plan.Expr) float64 {
 	return 1
 }
 
-// indexWork takes rows to lie in the order of the primary key, and scattered for other indexes.
-func (m *sourceModel) indexWork(index plan.Index, seeks, rows float64) float64 {
-	if index.Primary {
+// indexWork takes rows to lie in the order of the primary key. Through another
+// index each is a look-up of its own, unless the index has all the columns.
+func (m *sourceModel) indexWork(scan *plan.Scan, index plan.Index, seeks, rows float64) float64 {
+	held := index.Columns
+	if i := slices.IndexFunc(scan.Table.Indexes, func(other plan.Index) bool { return other.Primary }); i >= 0 && m.HashRow == 0 {
+		held = slices.Concat(held, scan.Table.Indexes[i].Columns)
+	}
+	if index.Primary || plan.All(scan.Ordinals, func(ordinal int) bool { return slices.Contains(held, ordinal) }) {
 		return seeks*m.Lookup + rows*m.ScanRow
 	}
 	return (seeks + rows) * m.Lookup
@@ -205,7 +226,7 @@ func (m *sourceModel) joinWork(n *plan.Join) float64 {
 		if !math.IsInf(nested, 1) {
 			return nested
 		}
-		hashRow = m.Group
+		hashRow = m.GroupRow
 	}
 	return min(nested, m.work(n.Left)+m.work(n.Right)+(left+right+m.Rows(n))*hashRow)
 }
@@ -233,7 +254,7 @@ func (m *sourceModel) seek(n plan.Node, key plan.Expr, count float64, sent bool)
 	case *plan.Scan:
 		for _, index := range n.Table.Indexes {
 			if col := plan.PlainColumn(key); col != nil && n.ColumnAt(index.Columns[0]) == col {
-				cost = min(cost, m.indexWork(index, count, m.Rows(n)*share))
+				cost = min(cost, m.indexWork(n, index, count, m.Rows(n)*share))
 			}
 		}
 	case *plan.Join:

@@ -110,10 +110,17 @@ func (c *cutter) cheaper(local placement, outputs []*plan.Column) placement {
 		return local
 	}
 	remote := c.remote(source, plan.Relation{Node: local.node, Cols: outputs})
-	if remote.cost <= local.cost*remoteBias && c.fit(source, local.node) == plan.Exact {
+	if c.prefers(remote.parts[0], local, remoteBias) && c.fit(source, local.node) == plan.Exact {
 		return remote
 	}
 	return local
+}
+
+// prefers reports whether one part should take the place of a local plan.
+func (c *cutter) prefers(remote part, local placement, bias float64) bool {
+	rows := func(p part) float64 { return c.estimator.Rows(p.relation.Node) }
+	return remote.cost <= local.cost*bias ||
+		remote.cost <= local.cost+bearableLoss && rows(remote)*sparedRows <= plan.Sum(local.parts, rows)
 }
 
 // locally runs n's own operator in the engine.

@@ -32,6 +32,8 @@ type execution struct {
 	fetchers  sync.WaitGroup
 	running   []*fragment
 	outcomes  chan outcome
+	// lastOpened is closed once the fetch last started on a source has its connection.
+	lastOpened map[string]chan struct{}
 }
 
 // outcome is how a fetch ended.
@@ -41,7 +43,7 @@ type outcome struct {
 }
 
 func (s *Statement) newExecution(ctx context.Context, rehearsal bool) *execution {
-	x := &execution{Statement: s, rehearsal: rehearsal, remaining: s.relation, outcomes: make(chan outcome)}
+	x := &execution{Statement: s, rehearsal: rehearsal, remaining: s.relation, outcomes: make(chan outcome), lastOpened: map[string]chan struct{}{}}
 	x.ctx, x.cancel = context.WithCancel(ctx)
 	return x
 }

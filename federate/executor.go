@@ -56,11 +56,12 @@ func (e *Executor) Prepare(r plan.Relation, options Options) (*Statement, error)
 		return s, nil
 	}
 	// As written, the query lets the source's own planner choose, which knows more than these estimates do.
-	staged := s.newCutter(s.relation).cut()
+	c := s.newCutter(s.relation)
+	staged := c.cut()
 	switch {
 	case s.relation.Node != decomposed && staged.cost < s.whole.cost*worthChanging:
 		s.whole = nil
-	case !staged.isRemote() && s.whole.cost >= max(cheapStatement, staged.cost*wholeBias):
+	case !staged.isRemote() && s.whole.cost >= cheapStatement && !c.prefers(*s.whole, staged, wholeBias):
 		s.whole = nil
 	}
 	return s, nil

@@ -16,8 +16,17 @@ func (x *execution) fetch(f *fragment) {
 	}
 	f.buffer = x.executor.Spool.NewBuffer(f.relation.Types())
 	snapshot := x.snapshots.open[f.source]
+	// Where fetches take turns on one connection, the cheap ones that were started first must also run first.
+	turn, opened := x.lastOpened[f.source], make(chan struct{})
+	x.lastOpened[f.source] = opened
 	x.fetchers.Go(func() {
-		err := f.fill(x.ctx, func() (batch.Stream, error) { return snapshot.Open(x.ctx, f.relation) })
+		err := f.fill(x.ctx, func() (batch.Stream, error) {
+			defer close(opened)
+			if turn != nil {
+				<-turn
+			}
+			return snapshot.Open(x.ctx, f.relation)
+		})
 		select {
 		case x.outcomes <- outcome{f, err}:
 		case <-x.ctx.Done():

@@ -102,8 +102,8 @@ func (s *source) facts() server {
 // Costs are CPU times of the server and the decoder together, measured on a cached table of nine columns.
 func (s *source) Costs() connectors.Costs {
 	return connectors.Costs{
-		Statement: 150_000, ScanRow: 85, Lookup: 1000, HashRow: 220,
-		AggregateValue: 40, Group: 1000, SendValue: 90, Key: 100,
+		Statement: 150_000, ScanRow: 55, Lookup: 2200, HashRow: 90,
+		AggregateValue: 25, GroupRow: 30, CacheMiss: 450, SendValue: 40, Key: 450,
 	}
 }
 

@@ -61,7 +61,7 @@ func (s *source) Tables(ctx context.Context, schema string) (tables []*plan.Tabl
 func (s *source) Costs() connectors.Costs {
 	return connectors.Costs{
 		Statement: 300_000, ScanRow: 80, Lookup: 700,
-		AggregateValue: 60, Group: 600, SendValue: 100, Key: 500,
+		AggregateValue: 60, GroupRow: 300, CacheMiss: 600, SendValue: 100, Key: 500,
 	}
 }
 
