@@ -54,6 +54,8 @@ var disabledOptimizers = []string{
 	"window_self_join", "late_materialization",
 	// The plan already shares what it should, and a user may have turned that off.
 	"common_subplan",
+	// The plan's joins are ordered already, by numbers of distinct values that the engine cannot be given.
+	"join_order",
 }
 
 // newLockedInstance returns an instance for generated SQL.

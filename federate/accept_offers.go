@@ -75,10 +75,10 @@ func (c *cutter) acceptOffers(n plan.Node, offers map[*plan.Scan][]*offer) plan.
 
 func (c *cutter) bestOffer(source string, n plan.Node, open []*offer) *offer {
 	var best *offer
-	lowest := c.model(source).fetch(plan.Whole(n))
+	highest := 0.0
 	for _, o := range open {
-		if cost := c.model(source).fetch(plan.Whole(plan.Where(n, o.filter))); cost < lowest {
-			best, lowest = o, cost
+		if gain := c.model(source).advantage(plan.Whole(n), plan.Whole(plan.Where(n, o.filter))); gain > highest {
+			best, highest = o, gain
 		}
 	}
 	return best
@@ -88,14 +88,37 @@ func (c *cutter) bestOffer(source string, n plan.Node, open []*offer) *offer {
 // without, as when a join within it already narrows the table.
 func (c *cutter) trimmed(p part) part {
 	model := c.model(p.source)
-	p.cost = model.fetch(p.relation)
 	filters := keyFilters(p.relation.Node)
 	slices.SortStableFunc(filters, func(a, b *plan.InKeys) int { return int(b.Keys.Count - a.Keys.Count) })
 	for _, filter := range filters {
 		without := p.relation.Over(withoutConjuncts(p.relation.Node, func(e plan.Expr) bool { return e == plan.Expr(filter) }))
-		if cost := model.fetch(without); cost < p.cost {
-			p.relation, p.cost = without, cost
+		if model.advantage(without, p.relation) <= 0 {
+			p.relation = without
 		}
 	}
+	p.cost = model.fetch(p.relation)
 	return p
+}
+
+// steered marks the dynamic filters that no index should serve. MySQL would
+// follow one for any list of keys, and misjudges which of two is the better.
+func (c *cutter) steered(p part) plan.Relation {
+	var steer func(n plan.Node) plan.Node
+	steer = func(n plan.Node) plan.Node {
+		input, conds := unfiltered(n)
+		scan, ok := input.(*plan.Scan)
+		if !ok || len(keyFiltersIn(conds)) == 0 {
+			return plan.MapChildren(n, steer)
+		}
+		_, sought := c.model(p.source).access(scan, conds)
+		return plan.Where(scan, plan.Map(conds, func(cond plan.Expr) plan.Expr {
+			filter, ok := cond.(*plan.InKeys)
+			if !ok || slices.Contains(sought, cond) || scan.Table.Kind == plan.KindView ||
+				!slices.ContainsFunc(filter.Args, func(e plan.Expr) bool { return hasIndexOn(scan, plan.PlainColumn(e)) }) {
+				return cond
+			}
+			return &plan.InKeys{Args: filter.Args, Keys: filter.Keys, Unindexed: true}
+		})...)
+	}
+	return p.relation.Over(steer(p.relation.Node))
 }

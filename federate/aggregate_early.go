@@ -7,6 +7,9 @@ import (
 	"fedproxy/sql/plan"
 )
 
+// minMergedRows for each group leaves room for the error in the estimated number of groups.
+const minMergedRows = 3
+
 // aggregateEarly lets one part below a local aggregate's joins aggregate at its
 // source first, by the columns that the joins and the groups need. A sum of ten
 // million sales by region then fetches one row for each shop.
@@ -30,8 +33,11 @@ func (c *cutter) aggregateEarly(n *plan.Aggregate, placed placement) placement {
 		}
 		early := c.remote(p.source, plan.Whole(&partial)).parts[0]
 		savedRows := c.estimator.Rows(p.relation.Node) - c.estimator.Rows(&partial)
+		if savedRows < c.estimator.Rows(&partial)*minMergedRows {
+			continue
+		}
 		cost := placed.cost - p.cost + early.cost - 2*savedRows*localRow
-		if c.prefers(early, placement{parts: []part{p}}, 0) {
+		if c.prefers(early, placement{parts: []part{p}, cost: p.cost}, 0) {
 			cost = min(cost, placed.cost-savedRows*localRow)
 		}
 		if cost < best.cost && c.fit(p.source, &partial) == plan.Exact {

@@ -25,8 +25,12 @@ const (
 	wholeBias  = 1.6
 	// A source that is slow at aggregating still does it if that spares nearly all
 	// rows and loses no more than this, since the network may be slower than here.
-	bearableLoss = 1e9
-	sparedRows   = 100
+	bearableLoss  = 1e9
+	bearableRatio = 3
+	sparedRows    = 100
+	// For the same reason a dynamic filter earns this for each row that it spares, up to a limit.
+	sparedRowCredit = 1500
+	maxCredit       = 250e6
 	// worthChanging is the share of its cost below which a query is sent in its shared form.
 	worthChanging = 0.9
 )
@@ -43,7 +47,16 @@ func (m *sourceModel) fetch(r plan.Relation) float64 { return m.Statement + m.wo
 
 func (m *sourceModel) send(r plan.Relation) float64 {
 	values := 1 + plan.Sum(r.Cols, func(col *plan.Column) float64 { return 1 + m.Width(col, r.Node)/bytesPerValue })
-	return m.Rows(r.Node) * values * m.SendValue
+	return m.Rows(r.Node) * (values*m.SendValue + localRow)
+}
+
+// advantage is what a fetch gains from further dynamic filters.
+func (m *sourceModel) advantage(without, with plan.Relation) float64 {
+	gain := m.fetch(without) - m.fetch(with)
+	if before, after := m.Rows(without.Node), m.Rows(with.Node); after <= before/2 {
+		gain += min((before-after)*sparedRowCredit, maxCredit)
+	}
+	return gain
 }
 
 // work is the cost of computing n's rows.
@@ -118,29 +131,32 @@ func (m *sourceModel) subqueryWork(n plan.Node) float64 {
 	})
 }
 
-// filterWork reads a table through the best index for the conjuncts, or whole.
 func (m *sourceModel) filterWork(n *plan.Filter) float64 {
 	input, conds := unfiltered(n)
-	cost, keys := m.work(input), 0.0
-	for _, filter := range keyFiltersIn(conds) {
-		keys += filter.Keys.Count * float64(len(filter.Args)) * m.Key
-		cost += m.Rows(input) * m.AggregateValue
+	cost, _ := m.access(input, conds)
+	return cost + plan.Sum(keyFiltersIn(conds), func(f *plan.InKeys) float64 { return f.Keys.Count * float64(len(f.Args)) * m.Key })
+}
+
+// access finds the cheapest way to read input's rows that meet the conjuncts.
+// It returns those that an index should serve; with none, all rows are read.
+func (m *sourceModel) access(input plan.Node, conds []plan.Expr) (cost float64, sought []plan.Expr) {
+	cost = m.work(input) + m.Rows(input)*m.AggregateValue*float64(len(keyFiltersIn(conds)))
+	scan, ok := input.(*plan.Scan)
+	if !ok {
+		return cost, nil
 	}
-	indexed := math.Inf(1)
-	if scan, ok := input.(*plan.Scan); ok {
-		for _, index := range scan.Table.Indexes {
-			leading := scan.ColumnAt(index.Columns[0])
-			if usable := plan.Keep(conds, func(e plan.Expr) bool { return canSeek(e, leading, scan) }); len(usable) > 0 {
-				seeks := plan.Sum(usable, seekCount)
-				indexed = min(indexed, m.indexWork(scan, index, seeks, m.Rows(scan)*m.Selectivity(plan.AllOf(usable...), scan)))
-			}
+	for _, index := range scan.Table.Indexes {
+		leading := scan.ColumnAt(index.Columns[0])
+		usable := plan.Keep(conds, func(e plan.Expr) bool { return canSeek(e, leading, scan) })
+		if len(usable) == 0 {
+			continue
+		}
+		rows := m.Rows(scan) * m.Selectivity(plan.AllOf(usable...), scan)
+		if indexed := m.indexWork(scan, index, plan.Sum(usable, seekCount), rows); indexed < cost {
+			cost, sought = indexed, usable
 		}
 	}
-	// A source that joins through indexes also follows one for any list of keys.
-	if m.HashRow == 0 && keys > 0 && !math.IsInf(indexed, 1) {
-		return indexed + keys
-	}
-	return min(cost, indexed) + keys
+	return cost, sought
 }
 
 // unfiltered returns what stands below n's filters, and their conjuncts from the lowest up.
@@ -180,17 +196,11 @@ func seekCount(cond plan.Expr) float64 {
 	return 1
 }
 
-// indexWork takes rows to lie in the order of the primary key. Through another
-// index each is a look-up of its own, unless the index has all the columns.
 func (m *sourceModel) indexWork(scan *plan.Scan, index plan.Index, seeks, rows float64) float64 {
-	held := index.Columns
-	if i := slices.IndexFunc(scan.Table.Indexes, func(other plan.Index) bool { return other.Primary }); i >= 0 && m.HashRow == 0 {
-		held = slices.Concat(held, scan.Table.Indexes[i].Columns)
+	if scan.Scatters(index) {
+		return (seeks + rows) * m.Lookup
 	}
-	if index.Primary || plan.All(scan.Ordinals, func(ordinal int) bool { return slices.Contains(held, ordinal) }) {
-		return seeks*m.Lookup + rows*m.ScanRow
-	}
-	return (seeks + rows) * m.Lookup
+	return seeks*m.Lookup + rows*m.ScanRow
 }
 
 func hasIndexOn(n plan.Node, col *plan.Column) bool {

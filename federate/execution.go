@@ -85,7 +85,7 @@ func (x *execution) runStages() error {
 	if err := x.awaitAll(x.isRead); err != nil {
 		return err
 	}
-	return x.dropEmptyInputs()
+	return x.finish()
 }
 
 func hasTables(n plan.Node) bool { return plan.Contains(n, plan.IsNode[*plan.Scan]) }
@@ -156,7 +156,7 @@ func (x *execution) start(c *cutter, parts []part) error {
 		if x.whole == nil {
 			p.relation.Cols = read.Keep(p.relation.Node.Columns())
 		}
-		f := &fragment{source: p.source, relation: p.relation, cost: p.cost}
+		f := &fragment{source: p.source, relation: c.steered(p), cost: p.cost}
 		replacements[p.relation.Node] = x.add(f, c.estimator)
 	}
 	x.remaining.Node = withoutPlacement(plan.Replace(x.remaining.Node, replacements))

@@ -9,6 +9,15 @@ import (
 	"fedproxy/sql/types"
 )
 
+// ordered returns a local plan with its joins in the best order for the fragments' actual sizes.
+// The engine keeps that order: without numbers of distinct values it would choose far worse.
+func (x *execution) ordered(r plan.Relation) plan.Relation {
+	if len(plan.Find[*plan.Join](r.Node)) < 2 {
+		return r
+	}
+	return r.Over(x.newCutter(r).cut().node)
+}
+
 // open runs a plan that reads only fragments. Plain reads and rows of
 // constants go without the engine, whose fixed cost would dwarf them.
 func (x *execution) open(r plan.Relation) (batch.Stream, error) {
@@ -61,7 +70,7 @@ func (s pickedStream) Next() (*batch.Batch, error) {
 
 // collect returns all rows of a local plan.
 func (x *execution) collect(r plan.Relation) ([][]types.Value, error) {
-	stream, err := x.open(r)
+	stream, err := x.open(x.ordered(r))
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +79,7 @@ func (x *execution) collect(r plan.Relation) ([][]types.Value, error) {
 
 // materialize runs a local plan into a fragment of its own.
 func (x *execution) materialize(title string, r plan.Relation) (*plan.Fetched, error) {
+	r = x.ordered(r)
 	f := &fragment{relation: r, title: title, arrived: true}
 	fetched := x.add(f, plan.NewEstimator(r.Node))
 	if x.rehearsal {

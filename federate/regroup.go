@@ -145,8 +145,16 @@ func (g *joinGraph) mergeAll(remotely bool) {
 	}
 }
 
-// crossJoinPenalty puts joins without a condition last.
-const crossJoinPenalty = 1e40
+// The penalties put some joins after all others.
+const (
+	aggregatePenalty = 1e20
+	crossJoinPenalty = 1e40
+)
+
+func isAggregated(n plan.Node) bool {
+	input, _ := unfiltered(n)
+	return plan.IsNode[*plan.Aggregate](input)
+}
 
 // rank returns the rows that the pair would give, or infinity if it cannot be joined now.
 func (g *joinGraph) rank(p operandPair, remotely bool) float64 {
@@ -155,6 +163,10 @@ func (g *joinGraph) rank(p operandPair, remotely bool) float64 {
 	}
 	if p.right.kind != plan.InnerJoin || g.connects(p) {
 		join, _ := g.join(p)
+		// Joined last, an aggregate is weighed against the fewest keys that it could be sent.
+		if remotely && (isAggregated(p.left.node) || isAggregated(p.right.node)) {
+			return aggregatePenalty * g.estimator.Rows(join)
+		}
 		return g.estimator.Rows(join)
 	}
 	if remotely {

@@ -71,7 +71,7 @@ func (c *cutter) regret(cut placement, index int) float64 {
 	offers := findOffers(plan.Replace(cut.node, others), willBeSettled)
 	later := cut.parts[index]
 	later.relation.Node = c.acceptOffers(later.relation.Node, offers)
-	return regret + p.cost - c.trimmed(later).cost
+	return regret + c.model(p.source).advantage(p.relation, c.trimmed(later).relation)
 }
 
 // willBeSettled reports whether n's rows will be in the spool once its fragments have arrived.

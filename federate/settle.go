@@ -29,19 +29,23 @@ func (x *execution) settle() error {
 	}
 }
 
-// dropEmptyInputs spares the engine, whose planning takes milliseconds, the work that can give no rows.
-func (x *execution) dropEmptyInputs() (err error) {
+// finish readies the plan for its last stage. It spares the engine, whose
+// planning takes milliseconds, the work that can give no rows.
+func (x *execution) finish() (err error) {
 	before := x.remaining.Node
-	x.remaining.Node = plan.BottomUp(before, func(n plan.Node) plan.Node {
-		if fetched, ok := n.(*plan.Fetched); ok && x.hasArrived(n) && fetched.Stats.Rows == 0 {
-			return plan.Empty(fetched.Cols)
-		}
-		return n
-	})
-	if x.remaining.Node != before {
+	if x.remaining.Node = plan.BottomUp(before, x.emptied); x.remaining.Node != before {
 		x.remaining, err = rewrite.Simplify(x.remaining, x.rewriteOptions())
 	}
+	x.remaining = x.ordered(x.remaining)
 	return err
+}
+
+// emptied returns an Empty for a fragment that has arrived without rows, or else n.
+func (x *execution) emptied(n plan.Node) plan.Node {
+	if fetched, ok := n.(*plan.Fetched); ok && x.hasArrived(n) && fetched.Stats.Rows == 0 {
+		return plan.Empty(fetched.Cols)
+	}
+	return n
 }
 
 func (s *settler) node(n plan.Node) plan.Node {
@@ -50,9 +54,9 @@ func (s *settler) node(n plan.Node) plan.Node {
 	}
 	switch n := n.(type) {
 	case *plan.Fetched:
-		if s.hasArrived(n) && n.Stats.Rows == 0 {
+		if empty := s.emptied(n); empty != plan.Node(n) {
 			s.simplifiable = true
-			return plan.Empty(n.Cols)
+			return empty
 		}
 	case *plan.With:
 		if s.isReady(n.Def.Node) {

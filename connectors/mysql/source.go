@@ -103,8 +103,8 @@ func (s *source) isMariaDB() bool {
 // Costs are CPU times of the server and the decoder together, measured on a cached table of nine columns.
 func (s *source) Costs() connectors.Costs {
 	return connectors.Costs{
-		Statement: 250_000, ScanRow: 130, Lookup: 2400,
-		AggregateValue: 90, GroupRow: 500, CacheMiss: 900, SendValue: 55, Key: 1700,
+		Statement: 250_000, ScanRow: 200, Lookup: 2400,
+		AggregateValue: 90, GroupRow: 500, CacheMiss: 900, SendValue: 45, Key: 1700,
 	}
 }
 

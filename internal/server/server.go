@@ -30,7 +30,12 @@ type Server struct {
 	listener net.Listener
 	// closers undo the steps of Start.
 	closers []func() error
+	// ballast is never touched, so it takes no memory. It spaces out the collections
+	// of a small heap, which drivers that allocate for each value fill in milliseconds.
+	ballast []byte
 }
+
+const maxBallast = 64 << 20
 
 // Version returns the version of this build.
 func Version() string {
@@ -141,6 +146,7 @@ func (s *Server) openEngine(c config.Config) (_ *engine.Engine, _ *spool.Spool, 
 			return nil, nil, err
 		}
 	}
+	s.ballast = make([]byte, min(limit/16, maxBallast))
 	budget, dir := workload.NewBudget(limit), filepath.Join(c.DataDir, "spill")
 	local, err := engine.Open(engine.Config{Memory: budget, Dir: dir})
 	if err != nil {

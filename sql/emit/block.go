@@ -193,7 +193,7 @@ func (g *generator) rebind(cols []*plan.Column, alias string) {
 	for i, c := range cols {
 		bound, ref := g.scope[c], alias+"."+columnName(i)
 		if bound.stored {
-			g.bindStored(c, storedColumn{bound.source.TableColumn, ref, bound.source.indexed})
+			g.bindStored(c, storedColumn{bound.source.TableColumn, ref, bound.source.indexed, false})
 		} else {
 			g.bind(c, ref, bound.effects)
 		}

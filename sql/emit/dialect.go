@@ -102,6 +102,8 @@ type storedColumn struct {
 	ref string
 	// indexed is set if an index may serve a comparison with ref.
 	indexed bool
+	// scatters is set if every index that starts with the column would read the rows out of order.
+	scatters bool
 }
 
 // basic has the defaults of a Dialect.

@@ -199,6 +199,9 @@ func (d *mysql) key(g *generator, t term, typ types.Type, p purpose) term {
 		g.refuse("sorts long strings by their beginnings only")
 	case p == forGrouping && isFloat(typ):
 		g.refuse("may group 0 and -0 apart")
+	case p == forGrouping && isInteger(typ) && t.source != nil && t.source.scatters:
+		// MySQL would walk the index to save sorting, and look up every row: ten times slower.
+		return call("COALESCE", t)
 	case p == forSorting && t.source != nil && storageOf(t.source) == storedNumber:
 		return atom(t.source.ref)
 	}

@@ -166,10 +166,14 @@ func (d *mysql) inKeys(g *generator, e *plan.InKeys) term {
 		}
 		return atom(source.ref)
 	})
-	if cols[0].values == nil {
-		return labelledKeys(operands, e.Keys)
+	list := labelledKeys(operands, e.Keys)
+	if cols[0].values != nil {
+		list = g.keyList(operands, cols, d.keyBudget, mysqlKey)
 	}
-	return g.keyList(operands, cols, d.keyBudget, mysqlKey)
+	if e.Unindexed {
+		return call("COALESCE", list, falseTerm)
+	}
+	return list
 }
 
 func isPlainValue(v types.Value) bool { return isPlainString(mysqlString(v.Str())) }

@@ -72,7 +72,7 @@ func (g *generator) scan(n *plan.Scan) *block {
 	alias := g.alias("t")
 	for i, c := range n.Cols {
 		stored := &n.Table.Columns[n.Ordinals[i]]
-		g.bindStored(c, storedColumn{stored, g.syntax.column(alias, stored.RemoteName), mayBeIndexed(n.Table, n.Ordinals[i])})
+		g.bindStored(c, storedColumn{stored, g.syntax.column(alias, stored.RemoteName), mayBeIndexed(n.Table, n.Ordinals[i]), scatters(n, n.Ordinals[i])})
 		if enum := stored.Type.Enum; enum != nil {
 			g.enums[enum.OID] = true
 		}
@@ -83,6 +83,11 @@ func (g *generator) scan(n *plan.Scan) *block {
 func mayBeIndexed(table *plan.Table, ordinal int) bool {
 	return table.Kind == plan.KindView ||
 		slices.ContainsFunc(table.Indexes, func(index plan.Index) bool { return slices.Contains(index.Columns, ordinal) })
+}
+
+func scatters(n *plan.Scan, ordinal int) bool {
+	led := plan.Keep(n.Table.Indexes, func(index plan.Index) bool { return index.Columns[0] == ordinal })
+	return len(led) > 0 && plan.All(led, n.Scatters)
 }
 
 func (g *generator) valuesList(n *plan.Values) *block {

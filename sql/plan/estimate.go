@@ -31,6 +31,8 @@ type columnEstimate struct {
 	ColumnStats
 	// origin is the leaf that the values come from, and nil for computed ones.
 	origin Node
+	// originDistinct is the number of distinct values there.
+	originDistinct float64
 	found  bool
 }
 
@@ -229,6 +231,7 @@ func (e *Estimator) leafColumn(leaf Node, stats *Statistics, ordinal int, unique
 		// Too many would only make key sets look selective, which their actual size then corrects.
 		estimate.Distinct = e.Rows(leaf) / 2
 	}
+	estimate.originDistinct = estimate.Distinct
 	return estimate
 }
 

@@ -45,20 +45,21 @@ func (e *Estimator) joinRows(n *Join) float64 {
 // Columns of a composite key go together, so there are no more keys than the
 // smaller table has rows. Beside a unique column, though, others are filters.
 func (e *Estimator) keyDomain(n *Join, keys joinKeys) float64 {
-	product, largest := 1.0, 1.0
+	product, largest, kept := 1.0, 1.0, 1.0
 	var tableRows [2]float64
 	composite := len(keys.left) > 1
 	for i := range keys.left {
 		sides := [2]columnEstimate{e.values(keys.left[i], n.Left), e.values(keys.right[i], n.Right)}
 		distinct := max(sides[0].Distinct, sides[1].Distinct)
 		product, largest = product*distinct, max(largest, distinct)
+		kept *= min(distinct/max(sides[0].originDistinct, sides[1].originDistinct, 1), 1)
 		for side, values := range sides {
 			if composite = composite && values.origin != nil; composite {
 				tableRows[side] = max(tableRows[side], e.Rows(values.origin))
 			}
 		}
 	}
-	smaller := min(tableRows[0], tableRows[1])
+	smaller := min(tableRows[0], tableRows[1]) * kept
 	if !composite || e.hasUniqueKey(n.Left, keys.left) || e.hasUniqueKey(n.Right, keys.right) {
 		return product
 	}

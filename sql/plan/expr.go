@@ -124,6 +124,8 @@ type Subquery struct {
 type InKeys struct {
 	Args []Expr
 	Keys *KeySet
+	// Unindexed asks the source to test the rows that it reads, and not to look each key up.
+	Unindexed bool
 }
 
 // KeySet is the distinct join keys that one side of a join really has.
@@ -192,7 +194,7 @@ func (*Not) WithOperands(o []Expr) Expr        { return &Not{o[0]} }
 func (*IsNull) WithOperands(o []Expr) Expr     { return &IsNull{o[0]} }
 func (e *Coalesce) WithOperands(o []Expr) Expr { return &Coalesce{o, e.Type} }
 func (e *In) WithOperands(o []Expr) Expr       { return &In{o[0], e.Values} }
-func (e *InKeys) WithOperands(o []Expr) Expr   { return &InKeys{o, e.Keys} }
+func (e *InKeys) WithOperands(o []Expr) Expr   { return &InKeys{o, e.Keys, e.Unindexed} }
 
 func (e *Quantified) WithOperands(o []Expr) Expr {
 	return &Quantified{e.Op, e.Func, e.All, o[0], o[1]}
