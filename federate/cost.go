@@ -23,11 +23,12 @@ const (
 	// also spares the network and the spool.
 	remoteBias = 1.3
 	wholeBias  = 1.6
-	// A source that is slow at aggregating still does it if that spares nearly all
-	// rows and loses no more than this, since the network may be slower than here.
-	bearableLoss  = 1e9
-	bearableRatio = 3
-	sparedRows    = 100
+	// The network may be slower than where the costs were measured. So a source gets
+	// work that it is slow at, if that spares many rows and loses little.
+	smallLoss      = 25e6
+	largeReduction = 20
+	bearableLoss   = 1e9
+	bearableRatio  = 3
 	// For the same reason a dynamic filter earns this for each row that it spares, up to a limit.
 	sparedRowCredit = 1500
 	maxCredit       = 250e6

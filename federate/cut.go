@@ -119,10 +119,16 @@ func (c *cutter) cheaper(local placement, outputs []*plan.Column) placement {
 // prefers reports whether one part should take the place of a local plan.
 func (c *cutter) prefers(remote part, local placement, bias float64) bool {
 	rows := func(p part) float64 { return c.estimator.Rows(p.relation.Node) }
-	// An aggregated part may be waiting for keys, so its rows say little.
-	isPlain := func(p part) bool { return !isAggregated(p.relation.Node) }
-	return remote.cost <= local.cost*bias || remote.cost <= min(local.cost+bearableLoss, local.cost*bearableRatio) &&
-		plan.All(local.parts, isPlain) && rows(remote)*sparedRows <= plan.Sum(local.parts, rows)
+	reduction, loss := plan.Sum(local.parts, rows)/rows(remote), remote.cost-local.cost
+	switch {
+	case remote.cost <= local.cost*bias:
+		return true
+	case slices.ContainsFunc(local.parts, func(p part) bool { return isAggregated(p.relation.Node) }):
+		// Such a part may be waiting for keys, so its rows say little.
+		return false
+	}
+	return reduction >= 2 && loss <= smallLoss ||
+		reduction >= largeReduction && loss <= bearableLoss && remote.cost <= local.cost*bearableRatio
 }
 
 // locally runs n's own operator in the engine.

@@ -100,6 +100,7 @@ func (e explainer) actual(rows, bytes int64, elapsed time.Duration) *Actual {
 }
 
 func (e explainer) node(n plan.Node) *step {
+	n = firstVisible(n)
 	if fetched, ok := n.(*plan.Fetched); ok {
 		return e.fragment(fetched.Fragment)
 	}
@@ -166,7 +167,7 @@ func (e explainer) whyLocal(n plan.Node) string {
 			sources = append(sources, f.source)
 		}
 	}
-	inputs := n.Inputs()
+	inputs := plan.Map(n.Inputs(), firstVisible)
 	switch {
 	case len(inputs) == 0 || !plan.All(inputs, plan.IsNode[*plan.Fetched]) || len(sources) == 0:
 		return ""

@@ -2,6 +2,7 @@ package federate
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +17,7 @@ func describeOperator(n plan.Node) *step {
 	case *plan.Filter:
 		return &step{NodeType: "Filter", Condition: emit.Display(n.Cond)}
 	case *plan.Project:
-		return &step{NodeType: "Project", Computes: plan.Map(plan.Keep(n.Items, plan.Assignment.Computes), describeItem)}
+		return &step{NodeType: "Project", Computes: plan.Map(plan.Keep(n.Items, isVisible), describeItem)}
 	case *plan.Join:
 		s := &step{NodeType: [...]string{"Inner", "Left", "Full", "Semi", "Anti"}[n.Kind] + " Join", Condition: emit.Display(n.On)}
 		if n.Lateral {
@@ -44,6 +45,20 @@ func describeOperator(n plan.Node) *step {
 		return &step{NodeType: "CTE Scan on " + n.CTE.Name}
 	}
 	return &step{NodeType: "Result"}
+}
+
+// isVisible reports whether an item gives people a new value or a new name.
+func isVisible(item plan.Assignment) bool {
+	col, ok := item.Expr.(*plan.Column)
+	return !ok || col.Name != item.Col.Name
+}
+
+// firstVisible skips the projections that would show nothing.
+func firstVisible(n plan.Node) plan.Node {
+	if project, ok := n.(*plan.Project); ok && !slices.ContainsFunc(project.Items, isVisible) {
+		return firstVisible(project.Input)
+	}
+	return n
 }
 
 func describeLimit(n *plan.Limit) *step {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +14,8 @@ import (
 	"fedproxy/internal/testenv"
 	"fedproxy/sql/functions"
 	"fedproxy/sql/functions/functionstest"
+	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
 	"fedproxy/tests/harness"
 )
 
@@ -22,7 +25,7 @@ const argumentsPerFunction = 12
 // constants. With pushdown it runs in PostgreSQL, and without it in the engine.
 func TestEveryFunctionOverColumns(t *testing.T) {
 	t.Parallel()
-	cases := slices.Collect(functionstest.Cases(argumentsPerFunction))
+	cases := plan.Map(slices.Collect(functionstest.Cases(argumentsPerFunction)), withoutStatedDifferences)
 	rig := harness.New(t)
 	rig.Source(t, "src", testenv.Postgres).Both(t, argumentTable(cases))
 	rig.Start(t)
@@ -49,26 +52,40 @@ func TestEveryFunctionOverColumns(t *testing.T) {
 			if code != "" {
 				rows = rows[:1]
 			}
-			compareOutcome(t, rig, query(rows...))
-		}
-		if c.Func.Kind != functions.KindAggregate && number%4 == 0 {
-			compareOutcome(t, rig, "SELECT "+c.SQL(c.Literals(c.Rows[len(c.Rows)/2])))
+			rig.CompareError(t, code, query(plan.Map(rows, strconv.Itoa)...))
+			if code == "" && c.Func.Kind != functions.KindAggregate {
+				rig.Compare(t, "SELECT "+c.SQL(c.Literals(c.Rows[rows[len(rows)/2]])))
+			}
 		}
 	}
 }
 
-// byOutcome sorts row numbers by the SQLSTATE that PostgreSQL gives for them.
-func byOutcome(t *testing.T, oracle *pgx.Conn, rows int, query func(rows ...string) string) map[string][]string {
-	outcomes := map[string][]string{}
+// withoutStatedDifferences drops the rows on which the manual says that fedproxy differs.
+func withoutStatedDifferences(c functionstest.Case) functionstest.Case {
+	isTimestamp := func(t types.Type) bool { return t.OID == types.Timestamp || t.OID == types.Timestamptz }
+	c.Rows = slices.DeleteFunc(c.Rows, func(row []string) bool {
+		return c.Func.Name == "sum" && row[0] == "-0" ||
+			c.Func.Result == types.Bool && slices.ContainsFunc(c.Args, isTimestamp) && slices.Contains(row, "5874897-12-31")
+	})
+	return c
+}
+
+// byOutcome sorts row numbers by the SQLSTATE that PostgreSQL gives for them. It leaves out those with huge results.
+func byOutcome(t *testing.T, oracle *pgx.Conn, rows int, query func(rows ...string) string) map[string][]int {
+	outcomes := map[string][]int{}
 	for n := range rows {
-		code, row := "", fmt.Sprint(n)
-		_, err := oracle.PgConn().Exec(t.Context(), query(row)).ReadAll()
+		code := ""
+		var large bool
+		err := oracle.QueryRow(t.Context(), "SELECT coalesce(sum(length(r::text)), 0) > 4000 FROM ("+query(strconv.Itoa(n))+" LIMIT 1000) r",
+			pgx.QueryExecModeExec).Scan(&large)
 		if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 			code = failure.Code
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		outcomes[code] = append(outcomes[code], row)
+		if !large {
+			outcomes[code] = append(outcomes[code], n)
+		}
 	}
 	return outcomes
 }

@@ -55,6 +55,10 @@ func load() funcIndex {
 }
 
 func (x funcIndex) add(f *Func) {
+	// pg_proc calls it immutable, but it counts months and days in the session's zone.
+	if f.Name == "age" && f.Args[0] == types.Timestamptz {
+		f.Volatility = Stable
+	}
 	f.Pure, f.CanFail = isPure(f), canFail(f)
 	key := f.aliasKey()
 	x.byName[f.Name] = append(x.byName[f.Name], f)

@@ -35,7 +35,7 @@ func isPure(f *Func) bool {
 	if strings.Contains(f.Name, "pg_") || isForServerOnly(f.Result) || slices.ContainsFunc(f.Args, isForServerOnly) {
 		return false
 	}
-	return f.Volatility == Immutable || f.Volatility == Stable && (f.Kind == KindOperator || pureStable[f.Name])
+	return f.Volatility == Immutable || f.Volatility == Stable && (f.Kind == KindOperator || pureStable[f.Name] || f.Name == "age" && len(f.Args) == 2)
 }
 
 func isForServerOnly(oid types.OID) bool { return oid == internalType || oid == cstring }

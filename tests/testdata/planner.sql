@@ -109,7 +109,7 @@ SELECT id FROM (SELECT id FROM crm.sale UNION ALL SELECT id FROM shop.sale) u OR
 SELECT s.id, c.name FROM shop.sale s LEFT JOIN crm.customer c ON c.id = s.customer ORDER BY s.id LIMIT 3;
 
 -- A CTE with two readers is fetched once.
--- plan lacks: fragment 4
+-- plan has: Spool Scan
 WITH t AS (SELECT customer, sum(amount) AS total FROM shop.sale GROUP BY 1)
 SELECT c.name FROM t JOIN crm.customer c ON c.id = t.customer WHERE total = (SELECT max(total) FROM t);
 
