@@ -62,6 +62,22 @@ func roleSettings(role *roles.Role) types.Value {
 	}))
 }
 
+func pgDBRoleSetting(inv *inventory, add func(Row)) {
+	for _, role := range inv.roles.All() {
+		if len(role.Settings) > 0 {
+			add(Row{"setrole": oid(role.OID), "setconfig": roleSettings(role)})
+		}
+	}
+}
+
+func enabledRoles(inv *inventory, add func(Row)) {
+	for _, role := range inv.roles.All() {
+		if inv.roles.IsMember(inv.user, role.Name) {
+			add(Row{"role_name": text(role.Name)})
+		}
+	}
+}
+
 func pgGroup(inv *inventory, add func(Row)) {
 	all := inv.roles.All()
 	for _, group := range all {
@@ -111,15 +127,30 @@ func (inv *inventory) acl(schema, table string) types.Value {
 }
 
 func tablePrivileges(inv *inventory, add func(Row)) {
+	inv.eachPrivilege(tablePrivilegeLetters, func(_ *relation, letter rune, row Row) {
+		add(with(row, Row{"with_hierarchy": yesOrNo(letter == 'r')}))
+	})
+}
+
+// privilegesByColumn repeats those on a table that a column can have, since none is granted by column.
+func privilegesByColumn(inv *inventory, add func(Row)) {
+	inv.eachPrivilege(columnPrivileges, func(r *relation, _ rune, row Row) {
+		for _, column := range r.columns {
+			add(with(row, Row{"column_name": text(column.Name)}))
+		}
+	})
+}
+
+// eachPrivilege visits the privileges on tables that the user may know of. The owner holds those with these letters.
+func (inv *inventory) eachPrivilege(letters string, visit func(r *relation, letter rune, row Row)) {
 	superuser := inv.roles.IsSuperuser(inv.user)
 	for _, r := range inv.tables(plan.KindTable, plan.KindPartitionedTable, plan.KindView) {
 		grant := func(grantee string, letter rune, grantable bool) {
-			add(with(r.sqlName("table"), Row{
-				"grantor": owner, "grantee": text(grantee), "privilege_type": text(privilegeNames[letter]),
-				"is_grantable": yesOrNo(grantable), "with_hierarchy": yesOrNo(letter == 'r'),
+			visit(r, letter, with(r.sqlName("table"), Row{
+				"grantor": owner, "grantee": text(grantee), "privilege_type": text(privilegeNames[letter]), "is_grantable": yesOrNo(grantable),
 			}))
 		}
-		for _, letter := range either(superuser, tablePrivilegeLetters, "") {
+		for _, letter := range either(superuser, letters, "") {
 			grant(roles.Admin, letter, true)
 		}
 		for _, grantee := range inv.grantees[roles.Grant{Schema: r.namespace.name, Table: r.name}] {

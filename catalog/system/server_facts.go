@@ -20,10 +20,20 @@ func init() {
 		"pg_ts_parser_is_visible pg_ts_template_is_visible pg_relation_filenode pg_relation_filepath", types.Null)
 	// The sources hold the data, and its size is not known here.
 	defineConstant("pg_relation_size pg_table_size pg_indexes_size pg_total_relation_size pg_database_size pg_tablespace_size", types.Null)
+	defineConstant("pg_stat_get_live_tuples pg_stat_get_dead_tuples pg_stat_get_last_analyze_time pg_stat_get_last_autoanalyze_time "+
+		"pg_stat_get_last_vacuum_time pg_stat_get_last_autovacuum_time", types.Null)
+	// Nothing is written, replayed or logged to a file.
+	defineConstant("txid_current_if_assigned pg_last_xact_replay_timestamp pg_current_logfile", types.Null)
+	// Tools call these for each of a schema's functions and sequences. There are none, so only a call that happens is refused.
+	for _, name := range []string{"pg_get_functiondef", "pg_get_function_arg_default", "pg_sequence_last_value", "pg_describe_object"} {
+		functions.Define(name, func(*functions.Call, []types.Value) (types.Value, error) {
+			return types.Null, pgerr.Unsupported("function %s", name)
+		})
+	}
 	defineConstant("pg_stat_get_numscans pg_my_temp_schema", number(0))
 	// The catalog has no history. Tools that ask for the rows written since their last visit must get them all.
 	defineConstant("age(xid)", number(0))
-	defineConstant("pg_is_other_temp_schema row_security_active", no)
+	defineConstant("pg_is_other_temp_schema row_security_active pg_jit_available", no)
 	defineConstant("pg_tablespace_location", text(""))
 	// No session waits for another's lock.
 	defineConstant("pg_blocking_pids pg_safe_snapshot_blocking_pids", types.NewList(nil))

@@ -252,3 +252,16 @@ func pgStatTables(inv *inventory, add func(Row)) {
 		}
 	}
 }
+
+func pgStatIndexes(inv *inventory, add func(Row)) {
+	for _, r := range inv.tables(kindIndex) {
+		add(Row{
+			"relid": oid(r.indexed.oid), "indexrelid": oid(r.oid),
+			"schemaname": text(r.namespace.name), "relname": text(r.indexed.name), "indexrelname": text(r.name),
+		})
+	}
+}
+
+func pgStatDatabase(_ *inventory, add func(Row)) {
+	add(Row{"datid": oid(DatabaseOID), "datname": text(DatabaseName)})
+}

@@ -151,12 +151,15 @@ func implement(pattern string, assign func(*Func)) {
 	for _, f := range matching(pattern) {
 		f.defined = true
 		for _, alias := range registry.aliases[f.aliasKey()] {
-			if alias == f || !alias.defined {
+			if (alias == f || !alias.defined) && isHeld(alias.Result.Type()) {
 				assign(alias)
 			}
 		}
 	}
 }
+
+// isHeld reports whether a result may be computed. An alias may declare a type that has no values here.
+func isHeld(t types.Type) bool { return t.Supported() || t.Info().Pseudo }
 
 func matching(pattern string) (found []*Func) {
 	names, list, hasArgs := strings.Cut(strings.TrimSuffix(pattern, ")"), "(")

@@ -158,6 +158,7 @@ ORDER BY ord;
 SELECT typ.oid, att.attname, att.atttypid FROM pg_type AS typ JOIN pg_class AS cls ON cls.oid = typ.typrelid JOIN pg_attribute AS att ON att.attrelid = typ.typrelid
 WHERE typ.typtype = 'c' AND cls.relkind = 'c' AND attnum > 0 AND NOT attisdropped ORDER BY typ.oid, att.attnum;
 SELECT typname, enumlabel FROM pg_enum JOIN pg_type ON pg_type.oid = enumtypid ORDER BY pg_type.oid, enumsortorder;
+SET ssl_renegotiation_limit = 0;
 select character_set_name from INFORMATION_SCHEMA.character_sets;
 select TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE from INFORMATION_SCHEMA.tables where TABLE_SCHEMA not in ('information_schema', 'pg_catalog') order by TABLE_SCHEMA, TABLE_NAME;
 select COLUMN_NAME, ORDINAL_POSITION, IS_NULLABLE, case when (data_type like '%unsigned%') then DATA_TYPE || ' unsigned' else DATA_TYPE end as DATA_TYPE
@@ -231,6 +232,19 @@ SELECT 'sessions' AS chart, pg_catalog.row_to_json(t) FROM (SELECT
   (SELECT count(*) > 0 FROM pg_stat_activity WHERE state = 'active') AS "Active",
   (SELECT coalesce(sum(xact_commit), 0) >= 0 FROM pg_stat_database) AS "Commits") t;
 SELECT pg_catalog.pg_blocking_pids(pid), wait_event_type || ': ' || wait_event, backend_type, to_char(backend_start, 'YYYY') > '2000' FROM pg_stat_activity WHERE pid = pg_backend_pid();
+
+SELECT proname, pg_get_functiondef(oid), pg_get_function_arg_default(oid, 1) FROM pg_proc WHERE pronamespace = 'shop'::regnamespace;
+SELECT pg_sequence_last_value(oid), pg_describe_object(tableoid, oid, 0) FROM pg_class WHERE relkind = 'S' AND relnamespace = 'shop'::regnamespace;
+-- refused: 0A000
+SELECT pg_get_functiondef('lower(text)'::regprocedure);
+-- refused: 0A000
+SELECT pg_current_xact_id();
+SELECT txid_current_if_assigned(), pg_last_xact_replay_timestamp(), pg_stat_get_last_vacuum_time('customers'::regclass);
+SELECT relname, indexrelname, indexrelid::regclass::text FROM pg_stat_user_indexes;
+SELECT relname FROM pg_statio_user_tables WHERE schemaname = 'shop';
+SELECT count(*) FROM pg_stat_database WHERE datname = current_database();
+SELECT count(*) FROM information_schema.enabled_roles WHERE role_name = current_user;
+SELECT table_name, column_name, privilege_type, is_grantable FROM information_schema.column_privileges WHERE table_schema = 'shop';
 
 -- dbt
 SELECT tablename, 'table' AS type FROM pg_tables WHERE schemaname ILIKE 'CRM' UNION ALL SELECT viewname, 'view' FROM pg_views WHERE schemaname ILIKE 'CRM';
