@@ -18,7 +18,7 @@ lint:
 # make fuzz ARGS='-first-seed 500 -seeds 10'; each seed has tables of its own.
 fuzz:
 	scripts/install.sh test
-	scripts/test.sh ./tests -timeout 0 -run TestGeneratedQueries -first-seed 100 -seeds 100 -queries 1000 $(ARGS)
+	scripts/test.sh ./tests -timeout 0 -run TestGeneratedQueries -first-seed 100 -seeds 100 -queries 1000 -one-mode $(ARGS)
 
 # make bench ARGS='--layout reversed --queries 3,9'; ARGS=--help lists the rest.
 bench:

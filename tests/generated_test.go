@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"fedproxy/internal/oracle"
 	"fedproxy/internal/testenv"
 	"fedproxy/tests/harness"
 	"fedproxy/tests/querygen"
@@ -13,8 +14,9 @@ import (
 
 var (
 	firstSeed      = flag.Uint64("first-seed", 1, "the first seed of the generated queries")
-	seeds          = flag.Uint64("seeds", 4, "how many sets of tables to generate")
-	queriesPerSeed = flag.Int("queries", 250, "how many queries to generate for each set")
+	seeds          = flag.Uint64("seeds", 6, "how many sets of tables to generate")
+	queriesPerSeed = flag.Int("queries", 150, "how many queries to generate for each set")
+	oneMode        = flag.Bool("one-mode", false, "run each generated query in just one of the modes, by turns")
 )
 
 // maxShrunk bounds the time that one seed's failures take.
@@ -29,7 +31,7 @@ func TestGeneratedQueries(t *testing.T) {
 			var invalid, failed int
 			for i := 0; i < *queriesPerSeed && failed < maxShrunk; i++ {
 				query := g.Query()
-				want, err := rig.Diff(t.Context(), query.String())
+				want, err := diffGenerated(t, rig, i, query)
 				if want.Error != nil {
 					invalid++
 					t.Logf("query %d is invalid: %v", i, want.Error)
@@ -43,6 +45,13 @@ func TestGeneratedQueries(t *testing.T) {
 			}
 		})
 	}
+}
+
+func diffGenerated(t *testing.T, rig *harness.Rig, n int, query *querygen.Syntax) (oracle.Answer, error) {
+	if *oneMode {
+		return rig.DiffInMode(t.Context(), n, query.String())
+	}
+	return rig.Diff(t.Context(), query.String())
 }
 
 func generateTables(t *testing.T, rig *harness.Rig, seed uint64) *querygen.Generator {

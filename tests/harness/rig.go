@@ -39,6 +39,8 @@ type Rig struct {
 	// conns has a connection to fedproxy for each mode.
 	conns                    []*pgconn.PgConn
 	textOracle, binaryOracle *pgconn.PgConn
+	// skips, if set, picks the modes to leave out.
+	skips func(mode int) bool
 }
 
 // New returns a rig without sources.
@@ -98,6 +100,13 @@ func (r *Rig) CompareError(t testing.TB, code, sql string, params ...string) ora
 	return want
 }
 
+// DiffInMode is Diff for one mode, which n picks in turn. It is several times quicker.
+func (r *Rig) DiffInMode(ctx context.Context, n int, sql string) (oracle.Answer, error) {
+	one := *r
+	one.skips = func(mode int) bool { return mode != n%len(modes) }
+	return one.Diff(ctx, sql)
+}
+
 // Diff returns the oracle's answer, and an error that says how the modes differ from it.
 func (r *Rig) Diff(ctx context.Context, sql string, params ...string) (oracle.Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
@@ -126,6 +135,9 @@ func (r *Rig) Diff(ctx context.Context, sql string, params ...string) (oracle.An
 func (r *Rig) inEachMode(check func(mode, *pgconn.PgConn) error) error {
 	var failures []error
 	for i, m := range modes {
+		if r.skips != nil && r.skips(i) {
+			continue
+		}
 		if err := check(m, r.conns[i]); err != nil {
 			failures = append(failures, fmt.Errorf("with %v: %w", m, err))
 		}

@@ -111,8 +111,8 @@ func (g *Generator) item(own scope, depth int, large bool) (*Syntax, kind) {
 func (g *Generator) grouping(out *output, own scope, canonical bool) *Syntax {
 	var places []string
 	clause := pick(g, []string{" GROUP BY %s", " GROUP BY %s", " GROUP BY %s", " GROUP BY ROLLUP (%s)"})
-	for i := range g.IntN(3) {
-		c := pick(g, own)
+	for i, place := range g.Perm(len(own))[:min(g.IntN(3), len(own))] {
+		c := own[place]
 		// PostgreSQL 15 forgets to sort by a constant that ROLLUP makes NULL.
 		k, key := c.kind, text("%s", c.name)
 		if !strings.Contains(clause, "ROLLUP") {
