@@ -24,8 +24,6 @@ type execution struct {
 	stage     int
 	// keySources names, for each key set, the fragments that it came from.
 	keySources map[*plan.KeySet][]int
-	// keepsSubqueries is set once a scalar subquery has failed, since a guard may yet excuse it.
-	keepsSubqueries bool
 
 	own       Snapshots
 	snapshots *Snapshots
@@ -76,6 +74,11 @@ func (x *execution) runStages() error {
 	if x.whole != nil {
 		x.remaining = x.whole.relation
 		return x.start(x.newCutter(x.remaining), []part{*x.whole})
+	}
+	if !x.rehearsal {
+		if err := x.runGuardedSubqueries(); err != nil {
+			return err
+		}
 	}
 	for hasTables(x.remaining.Node) {
 		if err := x.round(); err != nil {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"fedproxy/rewrite"
 	"fedproxy/sql/functions"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
@@ -123,13 +122,13 @@ func (x *execution) exactConversion(from, to types.Type) func(types.Value) types
 }
 
 // dropScan takes out the table to which an offer without keys was made.
-func (x *execution) dropScan(empty *offer, offers map[*plan.Scan][]*offer) (err error) {
+func (x *execution) dropScan(empty *offer, offers map[*plan.Scan][]*offer) error {
 	replacements := map[plan.Node]plan.Node{}
 	for scan, made := range offers {
 		if slices.Contains(made, empty) {
 			replacements[scan] = plan.Empty(scan.Cols)
 		}
 	}
-	x.remaining, err = rewrite.Simplify(x.remaining.Over(plan.Replace(x.remaining.Node, replacements)), x.rewriteOptions())
-	return err
+	x.remaining.Node = plan.Replace(x.remaining.Node, replacements)
+	return x.simplify()
 }

@@ -1,6 +1,8 @@
 package federate
 
 import (
+	"errors"
+
 	"fedproxy/rewrite"
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
@@ -21,7 +23,7 @@ func (x *execution) settle() error {
 		before := x.remaining.Node
 		x.remaining.Node = plan.BottomUp(before, s.node)
 		if s.err == nil && s.simplifiable {
-			x.remaining, s.err = rewrite.Simplify(x.remaining, x.rewriteOptions())
+			s.err = x.simplify()
 		}
 		if s.err != nil || x.remaining.Node == before || !hasTables(x.remaining.Node) {
 			return s.err
@@ -29,12 +31,17 @@ func (x *execution) settle() error {
 	}
 }
 
+func (x *execution) simplify() (err error) {
+	x.remaining, err = rewrite.Simplify(x.remaining, x.rewriteOptions())
+	return err
+}
+
 // finish readies the plan for its last stage. It spares the engine, whose
 // planning takes milliseconds, the work that can give no rows.
 func (x *execution) finish() (err error) {
 	before := x.remaining.Node
 	if x.remaining.Node = plan.BottomUp(before, x.emptied); x.remaining.Node != before {
-		x.remaining, err = rewrite.Simplify(x.remaining, x.rewriteOptions())
+		err = x.simplify()
 	}
 	x.remaining = x.ordered(x.remaining)
 	return err
@@ -134,7 +141,7 @@ func (s *settler) subqueries(n plan.Node) plan.Node {
 	return plan.ReplaceExprs(n, func(e plan.Expr) plan.Expr {
 		return plan.Transform(e, func(e plan.Expr) plan.Expr {
 			sub, ok := e.(*plan.Subquery)
-			if !ok || sub.Kind == plan.SubqueryAny || s.keepsSubqueries || s.err != nil ||
+			if !ok || sub.Kind == plan.SubqueryAny || s.err != nil ||
 				!hasTables(n) || plan.HasVolatile(sub.Relation.Node) || !s.isReady(sub.Relation.Node) {
 				return e
 			}
@@ -143,34 +150,23 @@ func (s *settler) subqueries(n plan.Node) plan.Node {
 	})
 }
 
-func (s *settler) valueOf(sub *plan.Subquery) plan.Expr {
-	// A second row is all that it takes to know that the subquery fails.
-	r := sub.Relation
-	if !plan.IsNode[*plan.Fetched](r.Node) || plan.NewEstimator(r.Node).Rows(r.Node) > 2 {
-		r.Node = plan.NewLimit(r.Node, 2)
-	}
+func (s *settler) valueOf(sub *plan.Subquery) (value plan.Expr) {
+	s.simplifiable = true
 	if s.rehearsal {
 		fetched, _ := s.materialize("Value", sub.Relation)
-		s.simplifiable = true
 		return &plan.Param{Number: fetched.Fragment + 1, Type: sub.Type}
 	}
+	r := sub.Relation
+	if fetched, ok := r.Node.(*plan.Fetched); !ok || fetched.Stats.Rows > 2 {
+		r = firstTwoRows(sub)
+	}
 	rows, err := s.collect(r)
-	if isDataError(err) || len(rows) > 1 && sub.Kind == plan.SubqueryScalar {
-		s.keepsSubqueries = true
-		return sub
-	}
-	s.err, s.simplifiable = err, true
-	value := types.NewBool(len(rows) > 0)
-	if sub.Kind == plan.SubqueryScalar {
-		if value = types.Null; len(rows) > 0 {
-			value = rows[0][0]
-		}
-	}
-	return &plan.Const{Value: value, Type: sub.Type}
+	value, s.err = subqueryValue(sub, rows, err)
+	return value
 }
 
 // isDataError reports whether err comes from some row's values, which that row might never have had to give.
 func isDataError(err error) bool {
 	code := pgerr.CodeOf(err)
-	return code == pgerr.CardinalityViolation || code != "" && code[:2] == pgerr.DataException[:2]
+	return code == pgerr.CardinalityViolation || code != "" && code[:2] == pgerr.DataException[:2] && !errors.Is(err, types.ErrNeedsWide)
 }

@@ -31,10 +31,13 @@ type Fixture struct {
 	open   func(connectors.Config) (connectors.Source, error)
 }
 
+// serverWatch stays for as long as a test server that this process happened to start.
+var serverWatch = goleak.IgnoreAnyFunction("fedproxy/internal/testenv.Spawn.func1")
+
 // Fixture returns a new Fixture, which also serves a connector's own tests.
 func (h Harness) Fixture(tb testing.TB) *Fixture {
 	before := goleak.IgnoreCurrent()
-	tb.Cleanup(func() { goleak.VerifyNone(tb, before) })
+	tb.Cleanup(func() { goleak.VerifyNone(tb, before, serverWatch) })
 	f := &Fixture{TB: tb, Database: h.New(tb), open: h.Open}
 	f.Reopen(f.URL, 0)
 	return f

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	mathrand "math/rand/v2"
 	"net"
 	"net/url"
 	"os"
@@ -153,11 +154,16 @@ func options(settings ...string) []string {
 	return args
 }
 
-// FreeAddress returns a loopback address on which nothing listens.
-func FreeAddress(ctx context.Context) (string, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// FreeAddress returns a loopback address on which nothing listens. Its port is below
+// those that the kernel hands out, one of which could be taken before a slow server binds it.
+func FreeAddress(ctx context.Context) (address string, err error) {
+	const firstPort, ports = 20_000, 10_000
+	for range 100 {
+		var listener net.Listener
+		address = fmt.Sprint("127.0.0.1:", firstPort+mathrand.IntN(ports))
+		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address); err == nil {
+			return address, listener.Close()
+		}
 	}
-	return listener.Addr().String(), listener.Close()
+	return "", err
 }

@@ -38,7 +38,7 @@ func (d *engine) aggregate(g *generator, a aggregation) term {
 	return d.convert(g, t, result, a.Col.Type)
 }
 
-var floatOverflow = failing(pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow"))
+var floatOverflow = functions.Raising(pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow"))
 
 // builtInAggregate returns the engine's own aggregate for a call, and the type that holds its result.
 func builtInAggregate(a aggregation) (name string, result types.Type, ok bool) {

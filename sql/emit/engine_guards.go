@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"fedproxy/sql/functions"
-	"fedproxy/sql/pgerr"
 	"fedproxy/sql/plan"
 	"fedproxy/sql/types"
 )
@@ -74,12 +73,7 @@ func (g *generator) let(t term, bodyHasSubquery bool, body func(term) term) term
 	return fill("(list_transform([$1], lambda "+name+": $2)[1])", precAtom, t, body(atom(name)))
 }
 
-// failing returns a function that raises err for any argument.
-func failing(err error) *functions.Func {
-	return &functions.Func{Name: "fail", Scalar: func(*functions.Call, []types.Value) (types.Value, error) { return types.Null, err }}
-}
-
-var secondRow = failing(pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression"))
+var secondRow = functions.Raising(functions.ErrSeveralRows)
 
 func (d *engine) subquery(g *generator, s *plan.Subquery, u usage) term {
 	defer g.hideUnguarded(s.Relation.Node)()

@@ -68,6 +68,9 @@ func isSafeCall(c *Call) bool {
 	case "+", "-", "*":
 		// Overflow takes 131,072 digits.
 		return c.Type.OID == types.Numeric
+	case "/", "%":
+		// Dividing the least integer by -1 overflows.
+		return last != nil && integerSize(last.Type.OID) > 0 && integerSize(c.Type.OID) > 0 && last.Value.Int() > 0
 	case "~~", "!~~", "~~*", "!~~*":
 		return last != nil && !strings.HasSuffix(last.Value.Str(), `\`)
 	case "substr", "substring":

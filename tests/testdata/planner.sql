@@ -96,6 +96,11 @@ SELECT count(*) FROM shop.sale WHERE amount > (SELECT max(credit) - 10 FROM crm.
 -- error: 21000
 SELECT count(*) FROM shop.sale WHERE customer = (SELECT id FROM crm.region);
 SELECT CASE WHEN id < 0 THEN (SELECT id FROM crm.region) END FROM shop.region;
+SELECT CASE WHEN id < 0 THEN (SELECT sum(1 / id) FROM crm.region) END, coalesce(id, (SELECT max(1 / d) FROM shop.digit)) FROM shop.region;
+SELECT id FROM shop.region WHERE id >= 0 OR EXISTS (SELECT FROM crm.digit WHERE 1 / (d - d) > 0);
+SELECT CASE WHEN id > 0 THEN (SELECT sum(d / id) FROM crm.digit) END FROM shop.region;
+-- error: 22012
+SELECT CASE WHEN id = 9 THEN (SELECT sum(1 / id) FROM crm.region) END FROM shop.region;
 
 -- Aggregates and top-N start in the sources.
 -- plan has: GROUP BY
