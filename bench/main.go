@@ -39,7 +39,7 @@ func parseOptions() options {
 	pflag.Float64Var(&o.scale, "scale", 1, "the scale factor")
 	pflag.StringVar(&o.layout, "layout", "split", "split, reversed, interleaved, postgres, mysql, or the tables in MySQL with commas")
 	pflag.IntSliceVar(&o.queries, "queries", nil, "the queries' numbers (default all)")
-	pflag.StringSliceVar(&o.systems, "systems", []string{fedproxy, trino, direct}, "what to time; direct is the sources by themselves")
+	pflag.StringSliceVar(&o.systems, "systems", []string{fedproxy, trino, direct}, "what to time; direct is the sources by themselves, unshared is fedproxy without reuse")
 	pflag.StringSliceVar(&o.workloads, "workloads", []string{"queries", "point", "export"}, "the suite's queries, look-ups by key, and a whole table")
 	pflag.IntVar(&o.repeats, "repeats", 3, "timed runs after one to warm up; the best counts")
 	pflag.DurationVar(&o.timeout, "timeout", 2*time.Minute, "the limit for one query")

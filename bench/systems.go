@@ -13,6 +13,8 @@ import (
 const (
 	fedproxy = "fedproxy"
 	trino    = "trino"
+	// unshared is fedproxy with reuse_common_subqueries off.
+	unshared = "unshared"
 	// direct is PostgreSQL with every table, and MySQL for the workloads that read it alone.
 	direct = "direct"
 )
@@ -25,12 +27,17 @@ type system struct {
 }
 
 var starters = map[string]func(*bench, context.Context) (system, error){
-	fedproxy: (*bench).startFedproxy,
+	fedproxy: fedproxyWith(""),
+	unshared: fedproxyWith("&options=-creuse_common_subqueries%3Doff"),
 	trino:    (*bench).startTrino,
 	direct:   (*bench).startDirect,
 }
 
-func (b *bench) startFedproxy(ctx context.Context) (system, error) {
+func fedproxyWith(parameters string) func(*bench, context.Context) (system, error) {
+	return func(b *bench, ctx context.Context) (system, error) { return b.startFedproxy(ctx, parameters) }
+}
+
+func (b *bench) startFedproxy(ctx context.Context, parameters string) (system, error) {
 	dir := filepath.Join(b.dir, fedproxy)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return system{}, err
@@ -39,7 +46,7 @@ func (b *bench) startFedproxy(ctx context.Context) (system, error) {
 	if err != nil {
 		return system{}, err
 	}
-	c := &postgresClient{url: proxy.URL}
+	c := &postgresClient{url: proxy.URL + parameters}
 	return system{
 		prepare: func(t task) (client, string, error) {
 			query, err := b.data.Qualify(t.query, t.inMySQL, postgresName, mysqlName)

@@ -48,7 +48,7 @@ func joinIsUniqueOn(n *Join, cols ColumnSet) bool {
 		return false
 	}
 	return MatchesAtMostOnce(n.Right, n.On) && IsUniqueOn(n.Left, cols) ||
-		n.Kind == InnerJoin && MatchesAtMostOnce(n.Left, n.On) && IsUniqueOn(n.Right, cols)
+		n.Kind == InnerJoin && IsUniqueOn(n.Right, cols) && MatchesAtMostOnce(n.Left, n.On)
 }
 
 // MatchesAtMostOnce reports whether a row from elsewhere meets cond with at most one row of side.
