@@ -63,5 +63,5 @@ func pathTo(target, n plan.Node) (reads []*plan.Column, padded, ok bool) {
 		reads, padded, ok = pathTo(target, join.Right)
 		padded = padded || join.Kind == plan.LeftJoin
 	}
-	return append(reads, plan.Reads(n)...), padded, ok && !(isJoin && join.Kind == plan.FullJoin)
+	return append(reads, plan.Reads(n)...), padded, ok && (!isJoin || join.Kind != plan.FullJoin)
 }

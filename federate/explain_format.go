@@ -119,12 +119,12 @@ func (s *step) headline() string {
 		text += fmt.Sprintf("  (rows=%.0f)", s.Rows)
 	}
 	if s.Actual != nil {
-		text += "  (" + s.Actual.String() + ")"
+		text += "  (" + s.summary() + ")"
 	}
 	return text
 }
 
-func (a Actual) String() string {
+func (a Actual) summary() string {
 	text := fmt.Sprint("actual rows=", a.Rows)
 	if a.Bytes > 0 {
 		text += " bytes=" + strings.ReplaceAll(humanize.Bytes(uint64(a.Bytes)), " ", "")

@@ -33,7 +33,7 @@ type columnEstimate struct {
 	origin Node
 	// originDistinct is the number of distinct values there.
 	originDistinct float64
-	found  bool
+	found          bool
 }
 
 // NewEstimator returns an Estimator for root and for plans made from its parts.
@@ -177,14 +177,13 @@ func (e *Estimator) column(col *Column, n Node) columnEstimate {
 }
 
 func (e *Estimator) traceColumn(col *Column, n Node) columnEstimate {
-	place := -1
 	switch n := n.(type) {
 	case *Scan:
-		if place = slices.Index(n.Cols, col); place >= 0 {
+		if place := slices.Index(n.Cols, col); place >= 0 {
 			return e.leafColumn(n, n.Table.Stats, n.Ordinals[place], IsUniqueOn(n, ColumnSet{col: true}))
 		}
 	case *Fetched:
-		if place = slices.Index(n.Cols, col); place >= 0 {
+		if place := slices.Index(n.Cols, col); place >= 0 {
 			return e.leafColumn(n, n.Stats, place, false)
 		}
 	case *Filter:
@@ -200,7 +199,7 @@ func (e *Estimator) traceColumn(col *Column, n Node) columnEstimate {
 			return e.values(expr, n.Input)
 		}
 	case *SetOp:
-		if place = slices.Index(n.Cols, col); place >= 0 {
+		if place := slices.Index(n.Cols, col); place >= 0 {
 			return e.unitedColumn(n.Branches, place)
 		}
 	case *CTERef:

@@ -36,8 +36,7 @@ func (e *Estimator) Selectivity(cond Expr, n Node) float64 {
 	case *IsNull:
 		return max(e.values(cond.Arg, n).NullFraction, unknownEquality)
 	case *In:
-		values := e.values(cond.Arg, n)
-		return min(1, Sum(cond.Values, func(v types.Value) float64 { return values.shareOf(v) }))
+		return min(1, Sum(cond.Values, e.values(cond.Arg, n).shareOf))
 	case *InKeys:
 		return min(1, cond.Keys.Count/e.Distinct(n, cond.Args...))
 	case *Compare:
