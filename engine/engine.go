@@ -56,6 +56,8 @@ var disabledOptimizers = []string{
 	"common_subplan",
 	// The plan's joins are ordered already, by numbers of distinct values that the engine cannot be given.
 	"join_order",
+	// This one mixes up the columns of a correlated ROLLUP, and fails with an internal error.
+	"grouping_sets",
 }
 
 // newLockedInstance returns an instance for generated SQL.

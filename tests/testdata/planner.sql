@@ -125,3 +125,8 @@ SELECT count(*) FROM shop.sale s JOIN crm.region r ON r.id = s.item WHERE 10 / s
 -- A subquery's order reaches the result, an aggregate and a row number.
 SELECT string_agg(name, ',') FROM (SELECT a.name FROM shop.customer a JOIN crm.region b ON a.id = b.id ORDER BY a.id DESC) s;
 SELECT array_agg(id * 100 + n ORDER BY n) FROM (SELECT id, row_number() OVER () AS n FROM (SELECT id FROM shop.region ORDER BY id DESC) s) x;
+
+-- A ROLLUP for each outer row.
+SELECT r.id, x.* FROM crm.region r
+JOIN LATERAL (SELECT c.joined, count(*) AS n FROM shop.customer c WHERE c.id = r.id GROUP BY ROLLUP (1)) x ON true
+FULL JOIN crm.digit d ON d.d = r.id WHERE x.joined <= DATE '2024-01-01';
