@@ -266,6 +266,9 @@ func (f offerFinder) propose(scan *plan.Scan, d donor, ties []tie) {
 		filter: &plan.InKeys{Args: targets, Keys: &plan.KeySet{Count: f.estimator.Distinct(d.rows, values...)}},
 		rows:   d.rows, values: values,
 	}
+	if len(values) == 1 {
+		proposed.filter.Keys.Domain = f.estimator.Domain(d.rows, values[0])
+	}
 	for i, earlier := range f.offers[scan] {
 		if slices.EqualFunc(earlier.filter.Args, targets, plan.Equal) {
 			if proposed.filter.Keys.Count < earlier.filter.Keys.Count {

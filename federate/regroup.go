@@ -334,6 +334,8 @@ func (g *joinGraph) stagedCost(p operandPair, join *plan.Join) float64 {
 	return min(left+p.right.cost, p.left.cost+right) + rows*localRow
 }
 
+const optimism = 0.25
+
 func (g *joinGraph) costByKeys(o *operand, key plan.Expr, count float64) float64 {
 	if !g.options.DynamicFilters || count > maxKeys || len(o.parts) != 1 {
 		return o.cost
@@ -341,6 +343,10 @@ func (g *joinGraph) costByKeys(o *operand, key plan.Expr, count float64) float64
 	part := o.parts[0]
 	if !plan.SetOf(part.relation.Cols).HasAll(plan.References(key)) {
 		return o.cost
+	}
+	// Joined at the source an aggregate gets no keys at all, while apart it gets them if they turn out few.
+	if isAggregated(o.node) {
+		count *= optimism
 	}
 	return o.cost * g.model(part.source).fetchByKeys(part.relation, key, count) / part.cost
 }

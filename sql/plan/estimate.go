@@ -31,9 +31,7 @@ type columnEstimate struct {
 	ColumnStats
 	// origin is the leaf that the values come from, and nil for computed ones.
 	origin Node
-	// originDistinct is the number of distinct values there.
-	originDistinct float64
-	found          bool
+	found  bool
 }
 
 // NewEstimator returns an Estimator for root and for plans made from its parts.
@@ -133,6 +131,9 @@ func (e *Estimator) Describe(r Relation) *Statistics {
 	return &Statistics{Rows: e.Rows(r.Node), Columns: columns}
 }
 
+// Domain estimates how many values an expression over n could take before any filter, or gives 0.
+func (e *Estimator) Domain(n Node, expr Expr) float64 { return e.values(expr, n).Domain }
+
 // Width estimates the bytes of one value of a column of n.
 func (e *Estimator) Width(col *Column, n Node) float64 {
 	if fixed := col.Type.Layout().Width(); fixed > 0 {
@@ -230,7 +231,7 @@ func (e *Estimator) leafColumn(leaf Node, stats *Statistics, ordinal int, unique
 		// Too many would only make key sets look selective, which their actual size then corrects.
 		estimate.Distinct = e.Rows(leaf) / 2
 	}
-	estimate.originDistinct = estimate.Distinct
+	estimate.Domain = max(estimate.Domain, estimate.Distinct)
 	return estimate
 }
 

@@ -52,7 +52,7 @@ func (e *Estimator) keyDomain(n *Join, keys joinKeys) float64 {
 		sides := [2]columnEstimate{e.values(keys.left[i], n.Left), e.values(keys.right[i], n.Right)}
 		distinct := max(sides[0].Distinct, sides[1].Distinct)
 		product, largest = product*distinct, max(largest, distinct)
-		kept *= min(distinct/max(sides[0].originDistinct, sides[1].originDistinct, 1), 1)
+		kept *= min(distinct/max(sides[0].Domain, sides[1].Domain, 1), 1)
 		for side, values := range sides {
 			if composite = composite && values.origin != nil; composite {
 				tableRows[side] = max(tableRows[side], e.Rows(values.origin))

@@ -137,6 +137,8 @@ type KeySet struct {
 	Columns [][]types.Value
 	// Count is the number of keys, estimated while they are not known.
 	Count float64
+	// Domain estimates how many keys there would be without any filter. It may be 0.
+	Domain float64
 }
 
 var boolean = types.Bool.Type()

@@ -18,6 +18,9 @@ const (
 	unknownRange    = 0.1
 )
 
+// maxMissed bounds the factor by which a column is taken to have more values than its statistics say.
+const maxMissed = 4
+
 // Selectivity estimates the share of n's rows for which cond is true.
 func (e *Estimator) Selectivity(cond Expr, n Node) float64 {
 	switch cond := cond.(type) {
@@ -38,7 +41,10 @@ func (e *Estimator) Selectivity(cond Expr, n Node) float64 {
 	case *In:
 		return min(1, Sum(cond.Values, e.values(cond.Arg, n).shareOf))
 	case *InKeys:
-		return min(1, cond.Keys.Count/e.Distinct(n, cond.Args...))
+		// Sampling misses many distinct values of a clustered column, which the keys' own table shows.
+		distinct := e.Distinct(n, cond.Args...)
+		missed := min(max(cond.Keys.Domain/max(e.Domain(n, cond.Args[0]), 1), 1), maxMissed)
+		return min(1, cond.Keys.Count/(distinct*missed))
 	case *Compare:
 		return e.comparisonShare(cond, n)
 	case *Call:
@@ -46,6 +52,9 @@ func (e *Estimator) Selectivity(cond Expr, n Node) float64 {
 			return 1 - patternShare
 		}
 		if strings.HasPrefix(cond.Func.Name, "~") {
+			if pattern, ok := cond.Args[len(cond.Args)-1].(*Const); ok && strings.IndexAny(pattern.Value.Str(), "%_") > 2 {
+				return unknownEquality
+			}
 			return patternShare
 		}
 	}

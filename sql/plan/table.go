@@ -76,6 +76,8 @@ type Statistics struct {
 // ColumnStats describes a column's values. A zero field is unknown.
 type ColumnStats struct {
 	Distinct, NullFraction float64
+	// Domain is the number of distinct values before any filter or join.
+	Domain float64
 	// Width is the mean size of a value in bytes.
 	Width    float64
 	Min, Max types.Value
