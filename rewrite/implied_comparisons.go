@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
 )
 
 // impliedComparisons carries comparisons with constants across equalities:
@@ -18,14 +19,18 @@ func impliedComparisons(known []plan.Expr) []plan.Expr {
 	for _, e := range known {
 		classes.Learn(e)
 	}
+	// In their Family's type, comparisons of one column that came by different ways are equal.
 	var implied []plan.Expr
+	widest := func(e plan.Expr) plan.Expr { return restated(e, comparedColumn(e), plan.Family(comparedColumn(e).Type)) }
+	seen := plan.Map(comparisons, widest)
 	for _, comparison := range comparisons {
 		for _, col := range classes.Of(comparedColumn(comparison)) {
-			if col == comparedColumn(comparison) {
-				continue
+			common := comparison.Operands()[0].ResultType().OID
+			if col.Type.OID != common {
+				common = plan.Family(col.Type)
 			}
-			if e := restated(comparison, col); plan.IndexOf(comparisons, e) < 0 && plan.IndexOf(implied, e) < 0 {
-				implied = append(implied, e)
+			if e := restated(comparison, col, common); plan.IndexOf(seen, widest(e)) < 0 {
+				implied, seen = append(implied, e), append(seen, widest(e))
 			}
 		}
 	}
@@ -44,12 +49,9 @@ func comparedColumn(e plan.Expr) *plan.Column {
 	return nil
 }
 
-func restated(comparison plan.Expr, col *plan.Column) plan.Expr {
+// restated returns the comparison for a column, in a type of its Family that holds the constants.
+func restated(comparison plan.Expr, col *plan.Column, common types.OID) plan.Expr {
 	operands := slices.Clone(comparison.Operands())
-	common := operands[0].ResultType().OID
-	if col.Type.OID != common {
-		common = plan.Family(col.Type)
-	}
 	operands[0] = plan.Widened(col, common)
 	if len(operands) == 2 && operands[1].ResultType().OID != common {
 		operands[1] = withType(operands[1], common.Type())
