@@ -1,9 +1,6 @@
 package federate
 
 import (
-	"context"
-	"math"
-
 	"fedproxy/connectors"
 	"fedproxy/engine"
 	"fedproxy/rewrite"
@@ -48,7 +45,7 @@ func (e *Executor) Prepare(r plan.Relation, options Options) (*Statement, error)
 	}
 	decomposed := s.relation.Node
 	if mayShare {
-		if s.relation, err = rewrite.Share(s.relation, s.price); err != nil {
+		if s.relation, err = rewrite.Share(s.relation, s.pricer()); err != nil {
 			return nil, err
 		}
 	}
@@ -65,20 +62,4 @@ func (e *Executor) Prepare(r plan.Relation, options Options) (*Statement, error)
 		s.whole = nil
 	}
 	return s, nil
-}
-
-// price rehearses a plan and returns what its fragments would cost, with all
-// the keys that they would get. Above a limit other than 0 it stops counting.
-func (s *Statement) price(r plan.Relation, limit float64) float64 {
-	x := (&Statement{executor: s.executor, options: s.options, relation: r}).newExecution(context.Background(), true)
-	defer x.cancel()
-	cost := 0.0
-	for hasTables(x.remaining.Node) && (limit == 0 || cost < limit) {
-		if err := x.round(); err != nil {
-			return math.Inf(1)
-		}
-		cost = plan.Sum(x.fragments, func(f *fragment) float64 { return f.cost })
-	}
-	estimator := plan.NewEstimator(x.remaining.Node)
-	return cost + localRow*plan.Sum(plan.Find[plan.Node](x.remaining.Node), estimator.Rows)
 }
