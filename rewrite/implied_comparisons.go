@@ -21,7 +21,9 @@ func impliedComparisons(known []plan.Expr) []plan.Expr {
 	}
 	// In their Family's type, comparisons of one column that came by different ways are equal.
 	var implied []plan.Expr
-	widest := func(e plan.Expr) plan.Expr { return restated(e, comparedColumn(e), plan.Family(comparedColumn(e).Type)) }
+	widest := func(e plan.Expr) plan.Expr {
+		return restated(e, comparedColumn(e), plan.Family(comparedColumn(e).Type))
+	}
 	seen := plan.Map(comparisons, widest)
 	for _, comparison := range comparisons {
 		for _, col := range classes.Of(comparedColumn(comparison)) {

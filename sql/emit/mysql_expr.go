@@ -2,6 +2,7 @@ package emit
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,8 +24,18 @@ func (d *mysql) expr(g *generator, e plan.Expr, u usage) term {
 		return d.in(g, e, u)
 	case *plan.InKeys:
 		return d.inKeys(g, e)
+	case *plan.Subquery:
+		// It would put the constant in the place of a narrower column, and fail that column's range checks.
+		if slices.ContainsFunc(e.Args, isHugeConstant) {
+			g.refuse("may report an overflow when it compares a subquery with a huge constant")
+		}
 	}
 	return g.standard(e, u)
+}
+
+func isHugeConstant(e plan.Expr) bool {
+	c, ok := e.(*plan.Const)
+	return ok && c.Type.OID == types.Int8 && (c.Value.Int() > math.MaxInt32 || c.Value.Int() < math.MinInt32)
 }
 
 func (d *mysql) cast(g *generator, e *plan.Cast) term {

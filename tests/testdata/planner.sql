@@ -130,3 +130,7 @@ SELECT array_agg(id * 100 + n ORDER BY n) FROM (SELECT id, row_number() OVER () 
 SELECT r.id, x.* FROM crm.region r
 JOIN LATERAL (SELECT c.joined, count(*) AS n FROM shop.customer c WHERE c.id = r.id GROUP BY ROLLUP (1)) x ON true
 FULL JOIN crm.digit d ON d.d = r.id WHERE x.joined <= DATE '2024-01-01';
+
+-- MySQL must not compute on a constant that it takes a narrower column to equal.
+SELECT r.id FROM shop.region r
+WHERE -9223372036854775807 <> ALL (SELECT c.id::bigint FROM shop.customer c WHERE c.id = r.id AND abs(c.id) IS NOT DISTINCT FROM -1);
