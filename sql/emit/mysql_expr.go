@@ -2,7 +2,6 @@ package emit
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +10,10 @@ import (
 )
 
 func (d *mysql) expr(g *generator, e plan.Expr, u usage) term {
+	// MySQL would put the constant in the column's place, and fail the range checks on arithmetic with it.
+	if u == asCondition && equatesOutOfRange(e) {
+		return falseTerm
+	}
 	switch e := e.(type) {
 	case *plan.Const:
 		return d.constant(g, e)
@@ -24,18 +27,28 @@ func (d *mysql) expr(g *generator, e plan.Expr, u usage) term {
 		return d.in(g, e, u)
 	case *plan.InKeys:
 		return d.inKeys(g, e)
-	case *plan.Subquery:
-		// It would put the constant in the place of a narrower column, and fail that column's range checks.
-		if slices.ContainsFunc(e.Args, isHugeConstant) {
-			g.refuse("may report an overflow when it compares a subquery with a huge constant")
-		}
 	}
 	return g.standard(e, u)
 }
 
-func isHugeConstant(e plan.Expr) bool {
-	c, ok := e.(*plan.Const)
-	return ok && c.Type.OID == types.Int8 && (c.Value.Int() > math.MaxInt32 || c.Value.Int() < math.MinInt32)
+// equatesOutOfRange reports whether e may equate an integer column with a constant that it cannot hold.
+func equatesOutOfRange(e plan.Expr) bool {
+	exceeds := func(operand, other plan.Expr) bool {
+		col := plan.PlainColumn(operand)
+		c, isConst := other.(*plan.Const)
+		if col == nil || !isConst || !isInteger(col.Type) || !isInteger(c.Type) || c.Value.IsNull() {
+			return false
+		}
+		_, fits := asInteger(c.Value, c.Type, col.Type)
+		return !fits
+	}
+	switch e := e.(type) {
+	case *plan.Compare:
+		return (e.Op == plan.Eq || e.Op == plan.NotDistinct) && (exceeds(e.Left, e.Right) || exceeds(e.Right, e.Left))
+	case *plan.In:
+		return len(e.Values) == 1 && exceeds(e.Arg, &plan.Const{Value: e.Values[0], Type: e.Arg.ResultType()})
+	}
+	return false
 }
 
 func (d *mysql) cast(g *generator, e *plan.Cast) term {

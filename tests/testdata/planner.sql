@@ -134,3 +134,5 @@ FULL JOIN crm.digit d ON d.d = r.id WHERE x.joined <= DATE '2024-01-01';
 -- MySQL must not compute on a constant that it takes a narrower column to equal.
 SELECT r.id FROM shop.region r
 WHERE -9223372036854775807 <> ALL (SELECT c.id::bigint FROM shop.customer c WHERE c.id = r.id AND abs(c.id) IS NOT DISTINCT FROM -1);
+SELECT id FROM shop.customer WHERE id = -9223372036854775807 AND abs(id) = 1;
+SELECT id, id = 3000000000 FROM shop.region WHERE NOT (id IN (3000000000) AND id > 1) AND (id = 3000000000) IS NOT NULL;
