@@ -119,7 +119,7 @@ func (x *execution) chooseParts() (*cutter, []part, error) {
 		c := x.newCutter(x.remaining)
 		c.root.Node = c.acceptOffers(c.root.Node, offers)
 		cut := c.cut()
-		chosen := plan.Map(c.nextParts(cut, len(x.running) == 0), func(i int) part { return cut.parts[i] })
+		chosen := plan.Pick(cut.parts, c.nextParts(cut, len(x.running) == 0))
 		trimmed := plan.Map(chosen, c.trimmed)
 		unknown := x.unknownKeys(trimmed, offers)
 		if len(unknown) == 0 {
@@ -132,15 +132,17 @@ func (x *execution) chooseParts() (*cutter, []part, error) {
 			}
 			return c, trimmed, nil
 		}
-		if empty, err := x.computeKeys(unknown); err != nil || empty != nil {
-			if err == nil {
-				err = x.dropScan(empty, offers)
-			}
-			if err != nil || !hasTables(x.remaining.Node) {
-				return nil, nil, err
-			}
-			return x.chooseParts()
+		empty, err := x.computeKeys(unknown)
+		if err != nil {
+			return nil, nil, err
 		}
+		if empty == nil {
+			continue
+		}
+		if err := x.dropScan(empty, offers); err != nil || !hasTables(x.remaining.Node) {
+			return nil, nil, err
+		}
+		return x.chooseParts()
 	}
 }
 

@@ -63,7 +63,7 @@ func keyQuery(o *offer) plan.Relation {
 	if fetched, ok := o.rows.(*plan.Fetched); ok && fetched.Stats.Rows <= fewRows && !slices.ContainsFunc(items, plan.Assignment.Computes) {
 		return plan.Relation{Node: fetched, Cols: cols}
 	}
-	groups := plan.PassOn(distinctColumns(cols))
+	groups := plan.PassOn(plan.EachOnce(cols))
 	order := plan.Map(groups, func(g plan.Assignment) plan.SortKey { return plan.SortKey{Expr: g.Col} })
 	distinct := &plan.Aggregate{Input: plan.Extend(o.rows, items...), Groups: groups}
 	return plan.Relation{Node: plan.Sorted(plan.NewLimit(distinct, maxKeys+1), order), Cols: cols}

@@ -65,7 +65,7 @@ func (s pickedStream) Next() (*batch.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &batch.Batch{Rows: all.Rows, Columns: plan.Map(s.places, func(i int) batch.Column { return all.Columns[i] })}, nil
+	return &batch.Batch{Rows: all.Rows, Columns: plan.Pick(all.Columns, s.places)}, nil
 }
 
 // collect returns all rows of a local plan.

@@ -105,9 +105,6 @@ func (g *joinGraph) addConditions(conds []plan.Expr) {
 
 func (g *joinGraph) placeOperand(o *operand) {
 	o.placement = g.place(o.node)
-	if o.kind == plan.SemiJoin || o.kind == plan.AntiJoin {
-		return
-	}
 	// A filter that must stay local need not keep its table from joining others at the source.
 	filter, ok := o.node.(*plan.Filter)
 	if ok && o.kind == plan.InnerJoin && plan.IsCopyable(filter.Cond) && len(o.parts) == 1 && o.parts[0].relation.Node == filter.Input {
@@ -239,8 +236,8 @@ func (g *joinGraph) merge(p operandPair, remotely bool) {
 	} else {
 		joined = g.localJoin(p, join, after, joined.cost)
 	}
-	_, applied := unfiltered(joined.node)
-	if top, _ := unfiltered(joined.node); join.Kind == plan.InnerJoin {
+	top, applied := unfiltered(joined.node)
+	if join.Kind == plan.InnerJoin {
 		applied = append(applied, plan.Conjuncts(plan.Exprs(top)[0])...)
 	}
 	for _, cond := range applied {

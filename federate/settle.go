@@ -89,21 +89,13 @@ func (x *execution) isReady(root plan.Node) bool {
 func (s *settler) share(n *plan.With) plan.Node {
 	rows, ok := n.Def.Node.(*plan.Fetched)
 	if !ok {
-		if rows, s.err = s.materialize("CTE "+n.CTE.Name, plan.Relation{Node: n.Def.Node, Cols: distinctColumns(n.Def.Cols)}); s.err != nil {
+		if rows, s.err = s.materialize("CTE "+n.CTE.Name, plan.Relation{Node: n.Def.Node, Cols: plan.EachOnce(n.Def.Cols)}); s.err != nil {
 			return n
 		}
 	}
 	s.simplifiable = true
 	return plan.ReplaceReaders(n.CTE, n.Body, func(ref *plan.CTERef) plan.Node {
 		return plan.Renamed(plan.Clone(n.Def.Over(rows)), ref.Cols)
-	})
-}
-
-func distinctColumns(cols []*plan.Column) []*plan.Column {
-	seen := plan.ColumnSet{}
-	return plan.Keep(cols, func(col *plan.Column) bool {
-		defer seen.Add(col)
-		return !seen[col]
 	})
 }
 

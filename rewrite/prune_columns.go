@@ -39,7 +39,7 @@ func (p pruner) trim(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		keep := p.places(n.Cols)
-		return &plan.Scan{Table: n.Table, Cols: pick(n.Cols, keep), Ordinals: pick(n.Ordinals, keep)}
+		return &plan.Scan{Table: n.Table, Cols: plan.Pick(n.Cols, keep), Ordinals: plan.Pick(n.Ordinals, keep)}
 	case *plan.Project:
 		items := plan.Keep(n.Items, func(a plan.Assignment) bool { return p.needed[a.Col] || plan.IsVolatile(a.Expr) })
 		if !slices.ContainsFunc(items, plan.Assignment.Computes) {
@@ -58,7 +58,7 @@ func (p pruner) trim(n plan.Node) plan.Node {
 		if n.Kind == plan.UnionAll {
 			keep := p.places(n.Cols)
 			branches := plan.Map(n.Branches, func(b plan.Relation) plan.Relation { return pickColumns(b, keep) })
-			return &plan.SetOp{Kind: plan.UnionAll, Cols: pick(n.Cols, keep), Branches: branches}
+			return &plan.SetOp{Kind: plan.UnionAll, Cols: plan.Pick(n.Cols, keep), Branches: branches}
 		}
 	case *plan.Join:
 		if n.Kind == plan.LeftJoin && !p.needed.HasAny(n.Right.Columns()) && plan.MatchesAtMostOnce(n.Right, n.On) {
@@ -91,7 +91,7 @@ func (p pruner) with(n *plan.With) plan.Node {
 	slices.Sort(keep)
 	keep = slices.Compact(keep)
 	body = plan.ReplaceReaders(n.CTE, body, func(ref *plan.CTERef) plan.Node {
-		return &plan.CTERef{CTE: n.CTE, Cols: pick(ref.Cols, keep)}
+		return &plan.CTERef{CTE: n.CTE, Cols: plan.Pick(ref.Cols, keep)}
 	})
 	def := pickColumns(n.Def, keep)
 	p.needed.Add(def.Cols...)
@@ -109,8 +109,6 @@ func (p pruner) places(cols []*plan.Column) []int {
 	return places
 }
 
-func pick[T any](all []T, places []int) []T { return plan.Map(places, func(i int) T { return all[i] }) }
-
 func pickColumns(r plan.Relation, places []int) plan.Relation {
-	return plan.Relation{Node: r.Node, Cols: pick(r.Cols, places)}
+	return plan.Relation{Node: r.Node, Cols: plan.Pick(r.Cols, places)}
 }

@@ -36,7 +36,7 @@ func (g *generator) aggregate(n *plan.Aggregate) *block {
 	}
 	for _, grouping := range n.Groupings {
 		results = append(results, g.summary(func() term {
-			bits := call("GROUPING", pick(keys, grouping.Groups)...)
+			bits := call("GROUPING", plan.Pick(keys, grouping.Groups)...)
 			return g.dialect.convert(g, bits, types.Int8.Type(), grouping.Col.Type)
 		}))
 	}
@@ -115,10 +115,6 @@ func (g *generator) groupValue(group, output *plan.Column, key term, inSets bool
 	})
 }
 
-func pick(terms []term, indexes []int) []term {
-	return plan.Map(indexes, func(i int) term { return terms[i] })
-}
-
 func (g *generator) groupBy(keys []term, sets [][]int) string {
 	if sets == nil {
 		return commaList(sqlOf(keys))
@@ -126,7 +122,7 @@ func (g *generator) groupBy(keys []term, sets [][]int) string {
 	if !g.advanced {
 		g.lacks("grouping sets")
 	}
-	return call("GROUPING SETS ", plan.Map(sets, func(set []int) term { return call("", pick(keys, set)...) })...).sql
+	return call("GROUPING SETS ", plan.Map(sets, func(set []int) term { return call("", plan.Pick(keys, set)...) })...).sql
 }
 
 // aggregateCall writes the standard syntax of a call whose arguments are written.

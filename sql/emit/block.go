@@ -168,7 +168,7 @@ func (g *generator) wrapUnordered(b *block) *block {
 
 // enclose makes b, as it is, the derived table of a new block.
 func (g *generator) enclose(b *block) *block {
-	cols := distinct(b.columns())
+	cols := plan.EachOnce(b.columns())
 	sql := g.render(b, plan.Map(cols, g.export), named)
 	g.requireUncorrelated(b.node, b.extra...)
 	alias := g.alias("t")
@@ -206,15 +206,6 @@ func (g *generator) requireUncorrelated(n plan.Node, extra ...*plan.Column) {
 	if !g.correlatedTables && (len(plan.FreeColumns(n)) > 0 || g.anyBinding(extra, readsOuter)) {
 		g.refuse("cannot refer to an outer query from a derived table")
 	}
-}
-
-func distinct(cols []*plan.Column) []*plan.Column {
-	seen := plan.ColumnSet{}
-	return plan.Keep(cols, func(c *plan.Column) bool {
-		first := !seen[c]
-		seen[c] = true
-		return first
-	})
 }
 
 // readable returns a block in which the expressions can be written.

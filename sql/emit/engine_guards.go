@@ -5,7 +5,6 @@ import (
 
 	"fedproxy/sql/functions"
 	"fedproxy/sql/plan"
-	"fedproxy/sql/types"
 )
 
 // The engine evaluates operands in any order, and subqueries for every row. Only
@@ -91,7 +90,7 @@ func (d *engine) subquery(g *generator, s *plan.Subquery, u usage) term {
 // error only where the value is needed.
 func (d *engine) onlyRow(g *generator, s *plan.Subquery) term {
 	g.seen.subquery = true
-	two := &plan.Limit{Input: s.Relation.Node, Count: &plan.Const{Value: types.NewInt(2), Type: types.Int8.Type()}}
+	two := plan.NewLimit(s.Relation.Node, 2)
 	rows := g.subselect(two, func() []term { return []term{g.valueAs(s.Relation.Cols[0], s.Type)} })
 	list := "(SELECT list(c1) FROM " + rows + " " + g.alias("t") + "(c1))"
 	return atom("list_reduce(" + list + ", lambda a, b: " + d.apply(g, secondRow, atom("a"), s.Type, s.Type).sql + ")")
@@ -117,7 +116,7 @@ func (g *generator) hideUnguarded(n plan.Node) (restore func()) {
 	saved := map[*plan.Column]binding{}
 	if len(guards) > 0 {
 		free, reached := plan.SetOf(plan.FreeColumns(n)), g.dialect.conjunction(guards)
-		for _, c := range distinct(free.Keep(fallibleReads(n))) {
+		for _, c := range plan.EachOnce(free.Keep(fallibleReads(n))) {
 			saved[c] = g.scope[c]
 			hidden := caseOf(reached, g.value(c))
 			hidden.effects = saved[c].effects

@@ -76,7 +76,7 @@ func matchRows(kind plan.JoinKind, left, right plan.Relation) plan.Node {
 }
 
 func distinctRelation(r plan.Relation) plan.Relation {
-	return r.Over(&plan.Aggregate{Input: r.Node, Groups: plan.PassOn(distinct(r.Cols))})
+	return r.Over(&plan.Aggregate{Input: r.Node, Groups: plan.PassOn(plan.EachOnce(r.Cols))})
 }
 
 var rowNumber = &functions.Func{Name: "row_number", Kind: functions.KindWindow}

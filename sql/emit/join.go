@@ -54,7 +54,7 @@ func (g *generator) rightSide(n *plan.Join) *block {
 		return g.joinable(b, n.Kind == plan.LeftJoin || n.Kind == plan.FullJoin, filterMoves)
 	}
 	var sql string
-	cols := distinct(n.Right.Columns())
+	cols := plan.EachOnce(n.Right.Columns())
 	g.nested(func() {
 		b := g.node(n.Right)
 		sql = g.render(b, plan.Map(cols, g.export), named)

@@ -59,7 +59,7 @@ func (g *generator) standardNode(n plan.Node) *block {
 // relation returns a block that can select r's columns.
 func (g *generator) relation(r plan.Relation) *block {
 	b := g.node(r.Node)
-	if len(distinct(r.Cols)) < len(r.Cols) && g.anyBinding(r.Cols, binding.once) {
+	if len(plan.EachOnce(r.Cols)) < len(r.Cols) && g.anyBinding(r.Cols, binding.once) {
 		return g.wrap(b)
 	}
 	return b

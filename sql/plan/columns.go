@@ -82,12 +82,21 @@ func FreeColumns(n Node) []*Column {
 		}
 	}
 	collect(n)
-	return Keep(read, func(c *Column) bool {
-		free := !bound[c]
-		bound[c] = true
-		return free
+	return EachOnce(Keep(read, func(c *Column) bool { return !bound[c] }))
+}
+
+// EachOnce returns the columns without repeats, in the order of their first places.
+func EachOnce(cols []*Column) []*Column {
+	seen := ColumnSet{}
+	return Keep(cols, func(c *Column) bool {
+		first := !seen[c]
+		seen[c] = true
+		return first
 	})
 }
+
+// Pick returns the elements at the places.
+func Pick[T any](all []T, places []int) []T { return Map(places, func(i int) T { return all[i] }) }
 
 // Defined returns the columns that n itself brings into being.
 func Defined(n Node) []*Column {
