@@ -80,6 +80,9 @@ type Snapshot interface {
 	Close() error
 }
 
+// Connectionless is a Snapshot whose fetches never wait for each other.
+type Connectionless interface{ Connectionless() }
+
 // Relayer is a Snapshot that can send rows as the client wants them, undecoded.
 type Relayer interface {
 	// Relay is like Open. binary has an entry for each column. It returns nil,

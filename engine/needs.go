@@ -64,6 +64,9 @@ func NeedsOfOne(n plan.Node) Needs {
 	return w.Needs
 }
 
+// HeldBytes estimates n's rows in a hash table.
+func HeldBytes(n plan.Node) float64 { return (&weigher{Estimator: plan.NewEstimator(n)}).bytes(n) }
+
 type weigher struct {
 	*plan.Estimator
 	Needs

@@ -1,8 +1,10 @@
 package federate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,9 +36,10 @@ type execution struct {
 	lastOpened map[string]chan struct{}
 }
 
-// outcome is how a fetch ended.
+// outcome is how a fetch ended, or what is known of it at the end of its lead.
 type outcome struct {
 	fragment *fragment
+	rows     float64
 	err      error
 }
 
@@ -183,10 +186,18 @@ func (x *execution) start(c *cutter, parts []part) error {
 	}
 	x.remaining.Node = withoutPlacement(plan.Replace(x.remaining.Node, replacements))
 	started := x.fragments[first:]
-	streamed := x.streamable(first)
+	streamable := x.streamable(first)
+	var streamed *fragment
+	if len(streamable) > 0 {
+		streamed = slices.MaxFunc(streamable, func(a, b *fragment) int { return cmp.Compare(a.estimate, b.estimate) })
+	}
 	for _, f := range started {
-		if f != streamed {
-			x.fetch(f)
+		switch {
+		case f == streamed:
+		case slices.Contains(streamable, f):
+			x.fetch(f, x.leadOf(f))
+		default:
+			x.fetch(f, 0)
 		}
 	}
 	if streamed == nil {

@@ -57,8 +57,11 @@ func (f *fragment) arrive(rows float64) {
 	f.stats.Rows = rows
 }
 
-// fill copies a stream into the buffer, to its end or its error.
-func (f *fragment) fill(ctx context.Context, open func() (batch.Stream, error)) error {
+// mayRead reports whether the fetch may yet need its snapshot of a source.
+func (f *fragment) mayRead(source string) bool { return f.source == source && (!f.arrived || f.piped) }
+
+// fill copies a stream into the buffer, to its end or its error. It calls beforeEach ahead of each batch.
+func (f *fragment) fill(ctx context.Context, open func() (batch.Stream, error), beforeEach func()) error {
 	err := pgerr.Guard(func() (err error) {
 		stream, err := open()
 		if err != nil {
@@ -66,6 +69,7 @@ func (f *fragment) fill(ctx context.Context, open func() (batch.Stream, error)) 
 		}
 		defer func() { err = errors.Join(err, stream.Close()) }()
 		return batch.Each(stream, func(b *batch.Batch) error {
+			beforeEach()
 			f.meter.rows.Add(int64(b.Rows))
 			return f.buffer.Append(ctx, b)
 		})

@@ -95,7 +95,7 @@ func (x *execution) spool(title string, r plan.Relation, open func() (batch.Stre
 		return fetched, nil
 	}
 	f.buffer = x.executor.Spool.NewBuffer(r.Types())
-	err := f.fill(x.ctx, open)
+	err := f.fill(x.ctx, open, func() {})
 	f.arrive(float64(f.buffer.Rows()))
 	return fetched, err
 }

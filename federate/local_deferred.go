@@ -3,7 +3,6 @@ package federate
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"fedproxy/spool/batch"
 	"fedproxy/sql/plan"
@@ -15,8 +14,7 @@ type producer func(*localRun, sink) error
 // deferred returns a node that reads r's rows as produce computes them, which saves spooling
 // them. Producing takes grants, so a reader that holds one must call undefer first.
 func (l *localRun) deferred(r plan.Relation, produce producer) plan.Node {
-	// The producer runs beside l, so it adds its inputs to a copy.
-	fork := &localRun{execution: l.execution, query: l.query, inputs: slices.Clone(l.inputs), wary: l.wary}
+	fork := l.fork(l.ctx)
 	open := func(reader context.Context) batch.Stream {
 		ctx, stop := context.WithCancel(reader)
 		fork.ctx = ctx

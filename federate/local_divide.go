@@ -1,7 +1,6 @@
 package federate
 
 import (
-	"errors"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -89,7 +88,7 @@ func (l *localRun) solve(r plan.Relation, depth int, out sink) error {
 	return produce(l, out)
 }
 
-// divide spools the operator's inputs in parts, by their keys. The producer runs it over each part in turn.
+// divide spools the operator's inputs in parts, by their keys. The producer runs it over each part.
 func (l *localRun) divide(r plan.Relation, depth int) (producer, error) {
 	if aggregate, ok := r.Node.(*plan.Aggregate); ok {
 		aggregate = withPlainGroups(aggregate)
@@ -107,75 +106,22 @@ func (l *localRun) divide(r plan.Relation, depth int) (producer, error) {
 			return nil, err
 		}
 	}
-	return func(l *localRun, out sink) error {
-		for number := range count {
-			parts := plan.Map(inputs, func(all []divisionPart) *divisionPart { return &all[number] })
-			if err := l.solvePart(r, parts, depth+1, out); err != nil {
-				return err
-			}
-		}
-		return nil
-	}, nil
+	return func(l *localRun, out sink) error { return l.solveParts(r, inputs, depth+1, out) }, nil
 }
 
 func (l *localRun) partsFor(n plan.Node, depth int) int {
 	switch needs := engine.NeedsOfOne(n); {
 	case l.isTooLarge(needs):
-		// Parts that fit in memory are not written a second time.
-		enough := max(2*needs.Pinned/maxPinnedShare, 2.5*needs.Held) / float64(l.query.MaxGrant())
-		return int(min(math.Ceil(enough), float64(l.fanOut())))
+		// The number of groups is a guess, and a spare part costs far less than one that spills.
+		if aggregate, ok := n.(*plan.Aggregate); ok {
+			needs.Held += (needs.Held - needs.Pinned) * (plan.NewEstimator(n).Rows(aggregate.Input)/max(needs.Result, 1) - 1)
+		}
+		enough := max(2*needs.Pinned/maxPinnedShare, 3*needs.Held) / float64(l.query.MaxGrant())
+		return int(min(math.Ceil(enough*float64(l.partsAtOnce())), float64(l.fanOut())))
 	case l.mode() == workload.SpillForce && depth == 0:
 		return forcedParts
 	default:
 		read := plan.Sum(plan.Find[*plan.Fetched](n), func(f *plan.Fetched) float64 { return float64(l.inputs[f.Fragment].bytes) })
-		return min(max(int(2*read)/int(l.query.MaxGrant()), unknownParts), l.fanOut())
+		return min(max(int(3*read)*l.partsAtOnce()/int(l.query.MaxGrant()), unknownParts), l.fanOut())
 	}
-}
-
-// solvePart runs the operator over one part of each input, and frees them.
-func (l *localRun) solvePart(r plan.Relation, parts []*divisionPart, depth int, out sink) (err error) {
-	defer func() {
-		for _, p := range parts {
-			err = errors.Join(err, p.buffer.Close())
-		}
-	}()
-	if plan.All(parts, func(p *divisionPart) bool { return p.buffer.Rows() == 0 && !p.always }) {
-		return nil
-	}
-	r.Node = r.Node.WithInputs(plan.Map(parts, func(p *divisionPart) plan.Node { return p.node }))
-	if !plan.All(parts, func(p *divisionPart) bool { return !p.mixed }) {
-		return l.solve(r, depth, out)
-	}
-	return l.solveOneKey(r, out)
-}
-
-// solveOneKey runs the operator over rows that no key tells apart.
-func (l *localRun) solveOneKey(r plan.Relation, out sink) error {
-	var otherwise func() error
-	switch n := r.Node.(type) {
-	case *plan.Aggregate:
-		otherwise = func() error { return l.oneGroup(n, r.Cols, out) }
-	case *plan.Join:
-		if n.Kind != plan.FullJoin {
-			otherwise = func() error { return l.joinInStretches(n, r.Cols, out) }
-		}
-	}
-	if otherwise == nil || !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
-		if err := l.tryWhole(r, out); otherwise == nil || !lacksMemory(err) {
-			return err
-		}
-	}
-	return otherwise()
-}
-
-// joinInStretches joins one stretch of the left rows at a time, which the engine then holds in place of the right ones.
-func (l *localRun) joinInStretches(n *plan.Join, cols []*plan.Column, out sink) error {
-	return l.eachStretch(plan.Whole(n.Left), nil, func(stretch plan.Node) error {
-		// The engine might not read a stretch to its end.
-		left, err := l.spoolPlan(plan.Whole(stretch))
-		if err != nil {
-			return err
-		}
-		return l.tryWhole(plan.Relation{Node: n.WithInputs([]plan.Node{left, n.Right}), Cols: cols}, out)
-	})
 }

@@ -50,11 +50,16 @@ const (
 
 // isTooLarge reports whether the engine is not expected to meet these needs in any grant.
 func (l *localRun) isTooLarge(needs engine.Needs) bool {
-	most, ratio := float64(l.query.MaxGrant()), 1.0
-	if !l.wary {
-		ratio = min(max(most/ratioGrant, 2), maxSpillRatio)
+	most, reach := float64(l.query.MaxGrant()), spillReach(l.query.MaxGrant())
+	if l.wary {
+		reach = most
 	}
-	return needs.Pinned > maxPinnedShare*most || needs.Held > ratio*most
+	return needs.Pinned > maxPinnedShare*most || needs.Held > reach
+}
+
+// spillReach returns how many bytes the engine can hold in a grant, by its own spilling.
+func spillReach(grant int64) float64 {
+	return float64(grant) * min(max(float64(grant)/ratioGrant, 2), maxSpillRatio)
 }
 
 // spilledFarSince reports whether the engine has since written more than any grant holds. A larger one would not have helped.

@@ -12,10 +12,10 @@ import (
 )
 
 // sliceBytes is the size of the batches of a part or a run, of which hundreds are written or read at once.
-const sliceBytes = 64 << 10
+const sliceBytes = 32 << 10
 
 // fanOut returns how many parts or runs may be open at once.
-func (l *localRun) fanOut() int { return int(min(max(l.query.MaxGrant()/(8*sliceBytes), 16), 256)) }
+func (l *localRun) fanOut() int { return int(min(max(l.query.MaxGrant()/(8*sliceBytes), 16), 512)) }
 
 // rowRef is a row of some batch.
 type rowRef struct {

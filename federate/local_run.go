@@ -69,6 +69,11 @@ func (x *execution) runLocally(r plan.Relation) (batch.Stream, error) {
 	return closingStream{stream, l.close}, nil
 }
 
+// fork returns a run that can go beside l, since it adds its inputs to a copy.
+func (l *localRun) fork(ctx context.Context) *localRun {
+	return &localRun{execution: l.execution, ctx: ctx, query: l.query, inputs: slices.Clone(l.inputs), wary: l.wary}
+}
+
 func (l *localRun) close() (err error) {
 	for _, closer := range slices.Backward(l.closers) {
 		err = errors.Join(err, closer())
@@ -252,10 +257,16 @@ func peek(stream batch.Stream) *headedStream {
 func (s *headedStream) isComplete() bool { return s.end == io.EOF } //nolint:errorlint // An error that wraps io.EOF is a failure.
 
 // newBuffer returns a buffer for r's rows that lasts until the run ends.
-func (l *localRun) newBuffer(r plan.Relation) *spool.Buffer {
-	buffer := l.executor.Spool.NewBuffer(r.Types())
-	l.closers = append(l.closers, buffer.Close)
-	return buffer
+func (l *localRun) newBuffer(r plan.Relation) *spool.Buffer { return l.newSeries(r)() }
+
+// newSeries returns a maker of such buffers, which together take the memory of one.
+func (l *localRun) newSeries(r plan.Relation) func() *spool.Buffer {
+	next := l.executor.Spool.NewSeries(r.Types())
+	return func() *spool.Buffer {
+		buffer := next()
+		l.closers = append(l.closers, buffer.Close)
+		return buffer
+	}
 }
 
 // sink takes a plan's rows.

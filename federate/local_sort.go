@@ -21,8 +21,9 @@ func (l *localRun) sortInRuns(n *plan.Sort, cols []*plan.Column) (*plan.Fetched,
 	})
 	var runs []*spool.Buffer
 	var rows int64
+	newRun := l.newSeries(input)
 	addRun := func(produce func(sink) error) error {
-		run := l.newBuffer(input)
+		run := newRun()
 		runs = append(runs, run)
 		err := produce(inSlices(l.appendTo(run)))
 		run.Finish(err)

@@ -22,8 +22,8 @@ type Statement struct {
 	large bool
 
 	mu sync.Mutex
-	// unbound lifts the back-pressure on the fetch that the result streams from.
-	unbound func()
+	// unbound lifts the back-pressure on each fetch that the result streams from.
+	unbound []func()
 	meters  []*meter
 }
 
@@ -52,21 +52,21 @@ func (s *Statement) Run(ctx context.Context) (batch.Stream, error) {
 	return s.newExecution(ctx, false).result()
 }
 
-// Unbound lets a suspended statement's last fetch run to its end, into the
-// spool, so that its connection becomes free. Any goroutine may call it.
+// Unbound lets a suspended statement's last fetches run to their end, into the
+// spool, so that their connections become free. Any goroutine may call it.
 func (s *Statement) Unbound() {
 	s.mu.Lock()
 	unbound := s.unbound
 	s.mu.Unlock()
-	if unbound != nil {
-		unbound()
+	for _, lift := range unbound {
+		lift()
 	}
 }
 
 func (s *Statement) onUnbound(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.unbound = f
+	s.unbound = append(s.unbound, f)
 }
 
 // beginSnapshots returns the snapshots to read from: the transaction's, or else own.

@@ -45,6 +45,8 @@ type Buffer struct {
 	// end is nil while the buffer fills, then io.EOF or what broke it.
 	end             error
 	bounded, opened bool
+	// lead is how many bytes a bounded pipe takes as if it were not.
+	lead int64
 	// evictable is set once the memory tier may move the buffer's batches to disk.
 	evictable   bool
 	rows, bytes int64
@@ -62,21 +64,30 @@ type chunk struct {
 // Append adds a batch, which the caller must not change afterwards.
 // The query of the first call's ctx pays for the buffer, and its spill mode applies.
 func (b *Buffer) Append(ctx context.Context, next *batch.Batch) error {
-	large, err := b.add(ctx, next)
+	return b.append(ctx, &chunk{batch: next, bytes: next.Bytes()}, false)
+}
+
+// AppendCopy is Append for a batch whose memory the caller will use again. It makes no garbage on the way to the disk.
+func (b *Buffer) AppendCopy(ctx context.Context, next *batch.Batch) error {
+	return b.append(ctx, &chunk{batch: next, bytes: next.ValueBytes()}, true)
+}
+
+func (b *Buffer) append(ctx context.Context, c *chunk, lent bool) error {
+	large, err := b.add(ctx, c, lent)
 	if large {
 		b.spool.memory.drain(ctx)
 	}
 	return err
 }
 
-func (b *Buffer) add(ctx context.Context, next *batch.Batch) (large bool, err error) {
+func (b *Buffer) add(ctx context.Context, c *chunk, lent bool) (large bool, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.dropped+len(b.chunks) == 0 {
 		b.query = workload.QueryOf(ctx)
 	}
-	c := &chunk{batch: next, bytes: next.Bytes()}
-	for b.end == nil && b.bounded && b.isAhead(c.bytes) {
+	next := c.batch
+	for b.end == nil && b.holdsBack() && b.isAhead(c.bytes) {
 		if err := b.wait(ctx); err != nil {
 			return false, err
 		}
@@ -90,6 +101,8 @@ func (b *Buffer) add(ctx context.Context, next *batch.Batch) (large bool, err er
 		c.batch = nil
 		c.extent, err = b.files.write(ctx, b.query, next)
 		b.mu.Lock()
+	} else if lent {
+		c.batch = next.Clone()
 	}
 	if b.end != nil {
 		return false, ErrClosed
@@ -97,17 +110,20 @@ func (b *Buffer) add(ctx context.Context, next *batch.Batch) (large bool, err er
 	if err != nil {
 		return false, err
 	}
+	large = !b.holdsBack() && b.bytes+c.bytes > smallBytes
 	b.chunks = append(b.chunks, c)
 	b.rows += int64(next.Rows)
 	c.end = b.rows
 	b.bytes += c.bytes
-	if !b.evictable && !b.bounded && b.bytes > smallBytes && b.query.SpillMode() == workload.SpillAuto {
+	if large && !b.evictable && b.query.SpillMode() == workload.SpillAuto {
 		b.evictable = true
 		b.spool.memory.add(b)
 	}
 	b.notify()
-	return !b.bounded && b.bytes > smallBytes, nil
+	return large, nil
 }
+
+func (b *Buffer) holdsBack() bool { return b.bounded && b.bytes >= b.lead }
 
 // pipeChunks bounds a pipe whose batches have no columns, and so no size.
 const pipeChunks = 1024
@@ -118,7 +134,7 @@ func (b *Buffer) isAhead(bytes int64) bool {
 
 func (b *Buffer) reserve(bytes int64) bool {
 	switch {
-	case b.bounded || bytes == 0:
+	case b.holdsBack() || bytes == 0:
 		b.memory.Reserve(bytes)
 	case b.query.SpillMode() == workload.SpillForce:
 		return false
@@ -152,6 +168,12 @@ func (b *Buffer) Finish(err error) {
 		b.end = err
 		b.notify()
 	}
+}
+
+// WithLead makes a new pipe take its first bytes as a buffer does, before it holds the writer back.
+func (b *Buffer) WithLead(bytes int64) *Buffer {
+	b.lead = bytes
+	return b
 }
 
 // Unbound lets a pipe's writer run ahead of its reader without limit.

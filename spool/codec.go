@@ -1,19 +1,15 @@
 package spool
 
 import (
-	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
 	"encoding/binary"
-	"errors"
 	"sync"
 	"sync/atomic"
 
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/klauspost/compress/s2"
 
-	"fedproxy/spool/arrowbatch"
 	"fedproxy/spool/batch"
 	"fedproxy/sql/pgerr"
 	"fedproxy/sql/types"
@@ -22,7 +18,7 @@ import (
 var errDamaged = pgerr.New(pgerr.DataCorrupted, "a chunk of spooled rows is damaged").
 	WithHint("Check the spool's disk and object store, and run the query again.")
 
-// codec turns batches into chunks: Arrow IPC streams, compressed with S2 and sealed with
+// codec turns batches into chunks: their images, compressed with S2 and sealed with
 // AES-GCM. The seal is the checksum, and keeps rows from those who can read a shared bucket.
 type codec struct {
 	sealer cipher.AEAD
@@ -31,10 +27,7 @@ type codec struct {
 }
 
 // scratch is the memory between the steps of a chunk's coding.
-type scratch struct {
-	plain bytes.Buffer
-	coded []byte
-}
+type scratch struct{ image, sealed []byte }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
@@ -55,40 +48,24 @@ func (c *codec) nonce(serial uint64) []byte {
 	return nonce
 }
 
-func (c *codec) encode(b *batch.Batch) (sealed []byte, serial uint64, err error) {
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	s.plain.Reset()
-	record := arrowbatch.ToRecord(b)
-	w := ipc.NewWriter(&s.plain, ipc.WithSchema(record.Schema()))
-	if err := errors.Join(w.Write(record), w.Close()); err != nil {
-		return nil, 0, err
-	}
+// encode leaves b's chunk in s.sealed.
+func (c *codec) encode(s *scratch, b *batch.Batch) (serial uint64) {
 	serial = c.serial.Add(1)
-	s.coded = s2.Encode(s.coded, s.plain.Bytes())
-	return c.sealer.Seal(nil, c.nonce(serial), s.coded, nil), serial, nil
+	s.image = b.AppendImage(s.image[:0])
+	compressed := s2.Encode(s.sealed, s.image)
+	s.sealed = c.sealer.Seal(compressed[:0], c.nonce(serial), compressed, nil)
+	return serial
 }
 
 // decode overwrites sealed.
 func (c *codec) decode(sealed []byte, serial uint64, columns []types.Type) (*batch.Batch, error) {
-	encoded, err := c.sealer.Open(sealed[:0], c.nonce(serial), sealed, nil)
+	compressed, err := c.sealer.Open(sealed[:0], c.nonce(serial), sealed, nil)
 	if err != nil {
 		return nil, errDamaged
 	}
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	if s.coded, err = s2.Decode(s.coded, encoded); err != nil {
+	image, err := s2.Decode(nil, compressed)
+	if err != nil {
 		return nil, errDamaged
 	}
-	// The reader copies what it reads.
-	r, err := ipc.NewReader(bytes.NewReader(s.coded))
-	if err != nil {
-		return nil, err
-	}
-	defer r.Release()
-	record, err := r.Read()
-	if err != nil {
-		return nil, fileError("decode", err)
-	}
-	return arrowbatch.FromRecord(record, columns), nil
+	return batch.FromImage(image, columns), nil
 }

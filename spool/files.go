@@ -2,6 +2,7 @@ package spool
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"fedproxy/spool/batch"
@@ -31,13 +32,13 @@ type extent struct {
 
 // write stores a batch on disk, or in the object store if no room can be made for it there.
 func (f *files) write(ctx context.Context, q *workload.Query, b *batch.Batch) (extent, error) {
-	sealed, serial, err := f.codec.encode(b)
-	if err != nil {
-		return extent{}, err
-	}
-	at, err := f.writeToDisk(ctx, q, sealed)
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	serial := f.codec.encode(s, b)
+	at, err := f.writeToDisk(ctx, q, s.sealed)
 	if code := pgerr.CodeOf(err); f.disk.objects != nil && (code == pgerr.DiskFull || code == pgerr.ConfigurationLimitExceeded) {
-		at, err = f.writeToObjects(ctx, q, sealed)
+		// The upload may outlast this call.
+		at, err = f.writeToObjects(ctx, q, slices.Clone(s.sealed))
 	}
 	at.serial = serial
 	return at, err

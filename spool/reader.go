@@ -3,6 +3,7 @@ package spool
 import (
 	"context"
 	"io"
+	"slices"
 
 	"fedproxy/spool/batch"
 )
@@ -56,11 +57,13 @@ func (b *Buffer) load(ctx context.Context, at extent, cache *blockCache) (*batch
 	if b.pipe {
 		defer b.files.discard(at)
 	}
-	sealed := make([]byte, at.length)
-	if err := at.segment.read(ctx, sealed, at.offset, cache); err != nil {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.sealed = slices.Grow(s.sealed[:0], at.length)[:at.length]
+	if err := at.segment.read(ctx, s.sealed, at.offset, cache); err != nil {
 		return nil, err
 	}
-	return b.spool.codec.decode(sealed, at.serial, b.columns)
+	return b.spool.codec.decode(s.sealed, at.serial, b.columns)
 }
 
 func (r *reader) Close() error {

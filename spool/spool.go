@@ -127,8 +127,14 @@ func (s *Spool) ReserveDisk(ctx context.Context, bytes int64) error {
 }
 
 // NewBuffer returns a buffer that keeps its batches until it is closed, for any number of readers.
-func (s *Spool) NewBuffer(columns []types.Type) *Buffer {
-	return &Buffer{spool: s, columns: columns, memory: s.memory.bufferBudget(), files: files{codec: s.codec, disk: s.disk}}
+func (s *Spool) NewBuffer(columns []types.Type) *Buffer { return s.NewSeries(columns)() }
+
+// NewSeries returns a maker of buffers that together take the memory of one, for the parts or runs of one set of rows.
+func (s *Spool) NewSeries(columns []types.Type) func() *Buffer {
+	memory := s.memory.bufferBudget()
+	return func() *Buffer {
+		return &Buffer{spool: s, columns: columns, memory: memory, files: files{codec: s.codec, disk: s.disk}}
+	}
 }
 
 // NewPipe returns a buffer for one reader. It drops what was read, and holds

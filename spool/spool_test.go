@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -119,4 +120,42 @@ func TestDamagedFile(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
+}
+
+func TestPipeHoldsItsWriterBackAfterItsLead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const lead = 2 << 20
+		s, _ := newSpool(t, 0)
+		pipe := s.NewPipe(batchtest.Types()).WithLead(lead)
+		done := make(chan error, 1)
+		go func() { done <- fill(t.Context(), pipe) }()
+		synctest.Wait()
+		if len(done) > 0 || pipe.Bytes() < lead || s.Totals().Memory > smallBytes {
+			t.Errorf("the writer stopped at %d bytes, totals %+v", pipe.Bytes(), s.Totals())
+		}
+		if err := errors.Join(readsSample(pipe.Open(t.Context())), <-done); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestCopiesOutliveTheirBuilder(t *testing.T) {
+	s, _ := newSpool(t, 8<<20)
+	b, builder := s.NewBuffer(batchtest.Types()), batch.NewBuilder(batchtest.Types())
+	defer b.Close()
+	for rows := range slices.Chunk(sample, 333) {
+		for _, row := range rows {
+			if err := builder.AppendRow(row); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := b.AppendCopy(t.Context(), builder.Lend()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	b.Finish(nil)
+	if totals := s.Totals(); totals.Memory == 0 || totals.Disk == 0 {
+		t.Errorf("one tier is unused: %+v", totals)
+	}
+	wantSample(t, b)
 }

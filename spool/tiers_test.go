@@ -34,6 +34,20 @@ func TestOneBufferKeepsToItsShare(t *testing.T) {
 	wantSample(t, b)
 }
 
+func TestSeriesKeepsToOneShare(t *testing.T) {
+	const memory = 6 << 20
+	s := withMemory(t, memory)
+	next := s.NewSeries(batchtest.Types())
+	for range 4 {
+		b := next()
+		defer b.Close()
+		if err := fill(t.Context(), b); err != nil || s.Totals().Memory > memory*3/10 {
+			t.Errorf("error %v, totals %+v", err, s.Totals())
+		}
+		wantSample(t, b)
+	}
+}
+
 func TestMemoryDrainsFromTheHighWatermarkToTheLow(t *testing.T) {
 	const memory = 24 << 20
 	s, next := withMemory(t, memory), sampleBatches()[0]

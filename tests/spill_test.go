@@ -142,6 +142,49 @@ func TestOperatorsOutgrowTheirMemory(t *testing.T) {
 	r.wantNoFiles(t)
 }
 
+// Each table is over twice what the engine can join by its own spilling.
+func TestHugeFetchesStreamSideBySide(t *testing.T) {
+	t.Parallel()
+	source := testenv.New(t, testenv.Postgres)
+	source.Exec(t, `
+		CREATE TABLE t AS SELECT g AS id, repeat(md5(g::text), 12) AS pad FROM generate_series(1, 220000) g;
+		CREATE TABLE u AS SELECT * FROM t WHERE id > 10000;
+		ANALYZE t, u;
+		CREATE VIEW broken AS SELECT id + 0 / (220000 - id) AS id, pad FROM u`)
+	const config = "connections_per_source = 1\nmemory_limit = '64MB'\ngroups = [{name = 'default', memory = '16MB'}]"
+	conn := testenv.Connect(t, startConfigured(t, t.TempDir(), config, "--source=a="+source.URL, "--source=b="+source.URL).URL)
+	mustRun(t, conn, "SET enable_pushdown = off")
+	joined := func(table string) string {
+		return "SELECT count(*) FILTER (WHERE x.pad = y.pad) FROM a.t x JOIN " + table + " y USING (id)"
+	}
+	wantValue(t, conn, joined("b.u"), "210000")
+	// On one connection, one table has to be spooled whole before it is divided.
+	wantValue(t, conn, joined("a.u"), "210000")
+	if two, one := usageOf(t, conn, joined("b.u")), usageOf(t, conn, joined("a.u")); two.SpoolSpilled > one.SpoolSpilled*9/10 {
+		t.Errorf("two sources used %+v, and one %+v", two, one)
+	}
+	wantFailure(t, conn, joined("b.broken"), "22012")
+
+	// The cursor's fetches hold both connections, until another statement needs them.
+	wantValue(t, conn, "BEGIN; DECLARE c CURSOR FOR SELECT 1, pad FROM a.t UNION ALL SELECT 1, pad FROM b.u; FETCH c", "1")
+	wantValue(t, conn, "SELECT count(*) FROM b.u", "210000")
+	wantValue(t, conn, "SELECT count(*) FROM a.t", "220000")
+	if tag, err := conn.Exec(patient(t), "MOVE ALL c"); err != nil || tag.String() != "MOVE 429999" {
+		t.Errorf("got %q, %v", tag, err)
+	}
+}
+
+func TestPartsRunSideBySide(t *testing.T) {
+	t.Parallel()
+	r := newSpillRig(t, "30000", "groups = [{name = 'default', threads = 4}]")
+	mustRun(t, r.conn, "SET spill_mode = force")
+	for _, name := range []string{"aggregate", "full", "window", "array_agg", "grouping sets"} {
+		t.Run(name, func(t *testing.T) { r.compare(t, operatorQueries[name]) })
+	}
+	wantFailure(t, r.conn, "SELECT count(*), max(q) FROM (SELECT sum(1 / (id - 77)) q FROM a.t GROUP BY pad) g", "22012")
+	r.wantNoFiles(t)
+}
+
 func TestForcedSpillingReachesTheDisk(t *testing.T) {
 	t.Parallel()
 	r := newSpillRig(t, "900", "")

@@ -75,6 +75,8 @@ func (s *snapshot) table(ctx context.Context, planned *plan.Table) (*table, erro
 	return pin.table, nil
 }
 
+func (*snapshot) Connectionless() {}
+
 func (s *snapshot) Close() error { return nil }
 
 // maxSettling is the longest wait for a file's time of change to pass.

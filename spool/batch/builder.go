@@ -24,20 +24,19 @@ type Builder struct {
 	Columns []ColumnBuilder
 
 	rows, rowLimit, maxRows int
-	varyingBytes            int
+	rowWidth, varyingBytes  int
 }
 
 // NewBuilder returns a builder of batches of the given types.
 func NewBuilder(columns []types.Type) *Builder {
-	b := &Builder{Columns: make([]ColumnBuilder, len(columns))}
-	rowWidth := 1
+	b := &Builder{Columns: make([]ColumnBuilder, len(columns)), rowWidth: 1}
 	for i, t := range columns {
 		b.Columns[i] = ColumnBuilder{layout: t.Layout(), varyingBytes: &b.varyingBytes, column: Column{Type: t}}
 		b.Columns[i].allocate(initialRoom, 0)
-		rowWidth += t.Layout().Width()
+		b.rowWidth += t.Layout().Width()
 	}
 	b.maxRows = MaxRows
-	for b.maxRows > firstRows && b.maxRows*rowWidth > MaxBytes {
+	for b.maxRows > firstRows && b.maxRows*b.rowWidth > MaxBytes {
 		b.maxRows /= 2
 	}
 	b.rowLimit = firstRows
@@ -63,6 +62,9 @@ func (b *Builder) AppendRow(row []types.Value) error {
 
 // Rows returns the rows since the last Flush.
 func (b *Builder) Rows() int { return b.rows }
+
+// Bytes returns about how large their values are. A row counts for at least a word.
+func (b *Builder) Bytes() int { return b.rows*max(b.rowWidth, wordBytes) + b.varyingBytes }
 
 // Full reports whether it is time to Flush.
 func (b *Builder) Full() bool { return b.rows >= b.rowLimit || b.varyingBytes >= MaxBytes }

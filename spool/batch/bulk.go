@@ -1,15 +1,18 @@
 package batch
 
-import (
-	"slices"
-	"unsafe"
-)
+import "slices"
 
 // AppendFixed appends values that are not NULL. T must match the layout, as for View.
 func AppendFixed[T Fixed](c *ColumnBuilder, values []T) {
-	var one T
-	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)))
-	c.column.Data = append(c.column.Data, raw...)
+	c.column.Data = append(c.column.Data, recast[byte](values)...)
+}
+
+// AppendPicked copies some rows of a batch of the same types.
+func (b *Builder) AppendPicked(from *Batch, rows []int32) {
+	for i := range b.Columns {
+		b.Columns[i].AppendPicked(&from.Columns[i], rows)
+	}
+	b.EndRows(len(rows))
 }
 
 // AppendPicked copies some rows of a column of the same type.

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"slices"
 	"unsafe"
 
 	"fedproxy/sql/types"
@@ -14,10 +15,7 @@ type Fixed interface {
 // View returns the values of a column of fixed width without copying them. T
 // must match the layout: int32 for dates, int64 for times, timestamps and
 // LayoutDecimal64. The element of a NULL means nothing.
-func View[T Fixed](c *Column) []T {
-	var zero T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(c.Data))), len(c.Data)/int(unsafe.Sizeof(zero)))
-}
+func View[T Fixed](c *Column) []T { return recast[T](c.Data) }
 
 // IsNull reports whether row i is NULL.
 func (c *Column) IsNull(i int) bool {
@@ -91,4 +89,23 @@ func (b *Batch) Bytes() int64 {
 		total += cap(c.Valid) + cap(c.Data) + 4*cap(c.Offsets)
 	}
 	return int64(total)
+}
+
+// ValueBytes is Bytes without the spare room.
+func (b *Batch) ValueBytes() int64 {
+	total := 0
+	for i := range b.Columns {
+		c := &b.Columns[i]
+		total += len(c.Valid) + len(c.Data) + 4*len(c.Offsets)
+	}
+	return int64(total)
+}
+
+// Clone returns a copy of b in memory of its own.
+func (b *Batch) Clone() *Batch {
+	out := &Batch{Rows: b.Rows, Columns: make([]Column, len(b.Columns))}
+	for i, c := range b.Columns {
+		out.Columns[i] = Column{c.Type, slices.Clone(c.Valid), slices.Clone(c.Data), slices.Clone(c.Offsets)}
+	}
+	return out
 }

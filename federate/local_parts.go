@@ -1,0 +1,101 @@
+package federate
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"fedproxy/engine"
+	"fedproxy/spool/batch"
+	"fedproxy/sql/pgerr"
+	"fedproxy/sql/plan"
+)
+
+// partsAtOnce returns for how many parts side by side a division aims.
+func (l *localRun) partsAtOnce() int {
+	return max(min(l.query.Threads(), int(l.query.MaxGrant()/spillingGrant)), 1)
+}
+
+// solveParts runs the operator over the parts of its inputs, as many at once as the query's threads and its largest grant allow.
+func (l *localRun) solveParts(r plan.Relation, inputs [][]divisionPart, depth int, out sink) error {
+	running, ctx := errgroup.WithContext(l.ctx)
+	room, out := semaphore.NewWeighted(l.query.MaxGrant()), oneAtOnce(out)
+	for number := range inputs[0] {
+		parts := plan.Map(inputs, func(all []divisionPart) *divisionPart { return &all[number] })
+		if plan.All(parts, func(p *divisionPart) bool { return p.buffer.Rows() == 0 && !p.always }) {
+			continue
+		}
+		part := r.Over(r.Node.WithInputs(plan.Map(parts, func(p *divisionPart) plan.Node { return p.node })))
+		share := l.shareOf(engine.NeedsOf(part.Node))
+		if room.Acquire(ctx, share) != nil {
+			running.Go(func() error { return context.Cause(ctx) })
+			break
+		}
+		running.Go(func() error {
+			defer room.Release(share)
+			return pgerr.Guard(func() error { return l.fork(ctx).solvePart(part, parts, depth, out) })
+		})
+	}
+	return running.Wait()
+}
+
+// shareOf returns how much of the largest grant a part stands for, by its memory or by its threads.
+func (l *localRun) shareOf(needs engine.Needs) int64 {
+	most, threads := l.query.MaxGrant(), l.threadsForPart(needs)
+	return min(max(l.estimatedAsk(needs, threads).want, most/int64(l.query.Threads())*int64(threads)), most)
+}
+
+func oneAtOnce(out sink) sink {
+	var mu sync.Mutex
+	return func(b *batch.Batch) error {
+		mu.Lock()
+		defer mu.Unlock()
+		return out(b)
+	}
+}
+
+// solvePart runs the operator over one part of each input. It frees them, and ends the run.
+func (l *localRun) solvePart(r plan.Relation, parts []*divisionPart, depth int, out sink) (err error) {
+	for _, p := range parts {
+		l.closers = append(l.closers, p.buffer.Close)
+	}
+	defer func() { err = errors.Join(err, l.close()) }()
+	if !plan.All(parts, func(p *divisionPart) bool { return !p.mixed }) {
+		return l.solve(r, depth, out)
+	}
+	return l.solveOneKey(r, out)
+}
+
+// solveOneKey runs the operator over rows that no key tells apart.
+func (l *localRun) solveOneKey(r plan.Relation, out sink) error {
+	var otherwise func() error
+	switch n := r.Node.(type) {
+	case *plan.Aggregate:
+		otherwise = func() error { return l.oneGroup(n, r.Cols, out) }
+	case *plan.Join:
+		if n.Kind != plan.FullJoin {
+			otherwise = func() error { return l.joinInStretches(n, r.Cols, out) }
+		}
+	}
+	if otherwise == nil || !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
+		if err := l.tryWhole(r, out); otherwise == nil || !lacksMemory(err) {
+			return err
+		}
+	}
+	return otherwise()
+}
+
+// joinInStretches joins one stretch of the left rows at a time, which the engine then holds in place of the right ones.
+func (l *localRun) joinInStretches(n *plan.Join, cols []*plan.Column, out sink) error {
+	return l.eachStretch(plan.Whole(n.Left), nil, func(stretch plan.Node) error {
+		// The engine might not read a stretch to its end.
+		left, err := l.spoolPlan(plan.Whole(stretch))
+		if err != nil {
+			return err
+		}
+		return l.tryWhole(plan.Relation{Node: n.WithInputs([]plan.Node{left, n.Right}), Cols: cols}, out)
+	})
+}
