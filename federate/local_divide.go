@@ -112,9 +112,9 @@ func (l *localRun) divide(r plan.Relation, depth int) (producer, error) {
 func (l *localRun) partsFor(n plan.Node, depth int) int {
 	switch needs := engine.NeedsOfOne(n); {
 	case l.isTooLarge(needs):
-		// The number of groups is a guess, and a spare part costs far less than one that spills.
+		// There may be a group for each row, and a spare part costs far less than one that spills.
 		if aggregate, ok := n.(*plan.Aggregate); ok {
-			needs.Held += (needs.Held - needs.Pinned) * (plan.NewEstimator(n).Rows(aggregate.Input)/max(needs.Result, 1) - 1)
+			needs.Held = max(needs.Held, needs.Pinned+engine.HeldBytes(aggregate.Input))
 		}
 		enough := max(2*needs.Pinned/maxPinnedShare, 3*needs.Held) / float64(l.query.MaxGrant())
 		return int(min(math.Ceil(enough*float64(l.partsAtOnce())), float64(l.fanOut())))
