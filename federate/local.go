@@ -61,7 +61,15 @@ type pickedStream struct {
 }
 
 func picked(rows batch.Stream, of *plan.Fetched, cols []*plan.Column) pickedStream {
-	return pickedStream{rows, plan.Map(cols, func(col *plan.Column) int { return slices.Index(of.Cols, col) })}
+	return pickedStream{rows, placesIn(of.Cols, cols)}
+}
+
+func placesIn(all, cols []*plan.Column) []int {
+	return plan.Map(cols, func(col *plan.Column) int { return slices.Index(all, col) })
+}
+
+func pickColumns(b *batch.Batch, places []int) *batch.Batch {
+	return &batch.Batch{Rows: b.Rows, Columns: plan.Pick(b.Columns, places)}
 }
 
 func (s pickedStream) Next() (*batch.Batch, error) {
@@ -69,7 +77,7 @@ func (s pickedStream) Next() (*batch.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &batch.Batch{Rows: all.Rows, Columns: plan.Pick(all.Columns, s.places)}, nil
+	return pickColumns(all, s.places), nil
 }
 
 // collect returns all rows of a local plan.

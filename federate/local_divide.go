@@ -32,7 +32,7 @@ func isDivisible(n plan.Node) bool {
 	case *plan.Join:
 		return !n.Lateral && len(divisionKeys(n)[0]) > 0
 	case *plan.Window:
-		return len(divisionKeys(n)[0]) > 0
+		return len(divisionKeys(n)[0]) > 0 || walksPartition(n)
 	}
 	return false
 }
@@ -95,6 +95,9 @@ func (l *localRun) divide(r plan.Relation, depth int) (producer, error) {
 		if r.Node = aggregate; aggregate.Sets != nil {
 			return l.eachGroupingSet(aggregate, r.Cols)
 		}
+	}
+	if n, ok := r.Node.(*plan.Window); ok && len(divisionKeys(n)[0]) == 0 {
+		return l.onePartition(n, r.Cols)
 	}
 	read := plan.SetOf(plan.Reads(r.Node))
 	read.Add(r.Cols...)

@@ -79,6 +79,16 @@ func (l *localRun) solveOneKey(r plan.Relation, out sink) error {
 		if n.Kind != plan.FullJoin {
 			otherwise = func() error { return l.joinInStretches(n, r.Cols, out) }
 		}
+	case *plan.Window:
+		if walksPartition(n) {
+			otherwise = func() error {
+				produce, err := l.onePartition(n, r.Cols)
+				if err != nil {
+					return err
+				}
+				return produce(l, out)
+			}
+		}
 	}
 	if otherwise == nil || !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
 		if err := l.tryWhole(r, out); otherwise == nil || !lacksMemory(err) {

@@ -61,6 +61,18 @@ func gatherValidity(rows []rowRef, column int) (valid []byte) {
 	return valid
 }
 
+// rowsOf returns b's rows from start up to end.
+func rowsOf(b *batch.Batch, start, end int) *batch.Batch {
+	if end-start == b.Rows {
+		return b
+	}
+	refs := make([]rowRef, end-start)
+	for i := range refs {
+		refs[i] = rowRef{b, start + i}
+	}
+	return gather(refs)
+}
+
 // rowsIn returns how many rows like b's make up that many bytes. It is at least 1, and no more than a batch holds.
 func rowsIn(size int64, b *batch.Batch) int {
 	return int(min(max(size*int64(b.Rows)/max(b.Bytes(), 1), 1), batch.MaxRows))
@@ -68,18 +80,11 @@ func rowsIn(size int64, b *batch.Batch) int {
 
 // inSlices returns a sink that passes its rows on in batches of about sliceBytes.
 func inSlices(out sink) sink {
-	var refs []rowRef
-	return func(b *batch.Batch) error {
-		refs = refs[:0]
-		for row := range b.Rows {
-			refs = append(refs, rowRef{b, row})
+	return func(b *batch.Batch) (err error) {
+		for start, step := 0, rowsIn(sliceBytes, b); start < b.Rows && err == nil; start += step {
+			err = out(rowsOf(b, start, min(start+step, b.Rows)))
 		}
-		for slice := range slices.Chunk(refs, rowsIn(sliceBytes, b)) {
-			if err := out(gather(slice)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return err
 	}
 }
 

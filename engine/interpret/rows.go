@@ -210,17 +210,17 @@ func (o ordering) compare(a, b []types.Value) int {
 // sortSteps is what sorting costs for each row.
 const sortSteps = 4
 
-// sorted returns a function that gives n's rows in order: the values for the places, and then the keys.
-func (p *program) sorted(n plan.Node, keys []plan.SortKey) (_ func() ([][]types.Value, error), places []int) {
+// sorted returns a function that gives n's rows in order: the values for the places, then the keys, then more.
+func (p *program) sorted(n plan.Node, keys []plan.SortKey, more ...plan.Expr) (_ func() ([][]types.Value, error), places []int) {
 	input := p.compile(n)
-	computed, places := p.tuple(plan.KeyExprs(keys)), p.kept(n)
+	computed, places := p.tuple(slices.Concat(plan.KeyExprs(keys), more)), p.kept(n)
 	order := newOrdering(keys, len(places))
 	return func() (rows [][]types.Value, err error) {
 		err = input(func() error {
 			if err := computed.compute(); err != nil {
 				return err
 			}
-			rows = append(rows, computed.appendTo(p.save(make([]types.Value, 0, len(places)+len(keys)), places)))
+			rows = append(rows, computed.appendTo(p.save(make([]types.Value, 0, len(places)+len(keys)+len(more)), places)))
 			p.steps -= sortSteps
 			return p.step()
 		})
@@ -239,27 +239,5 @@ func (p *program) sort(n *plan.Sort) operator {
 			return err
 		}
 		return p.replay(rows, places, yield)
-	}
-}
-
-// window runs one row_number, with which drivers number a table's columns.
-func (p *program) window(n *plan.Window) operator {
-	call := n.Calls[0]
-	if len(n.Calls) > 1 || call.Func.Name != "row_number" {
-		return p.decline()
-	}
-	sorted, places := p.sorted(n.Input, slices.Concat(ascending(call.Partition), call.OrderBy))
-	partitions, numbered := newOrdering(ascending(call.Partition), len(places)), p.define(call.Col)[0]
-	return func(yield func() error) error {
-		rows, err := sorted()
-		for i, number := 0, int64(0); err == nil && i < len(rows); i++ {
-			if number++; i > 0 && partitions.compare(rows[i-1], rows[i]) != 0 {
-				number = 1
-			}
-			p.restore(rows[i], places)
-			p.row[numbered] = types.NewInt(number)
-			err = p.emit(yield)
-		}
-		return err
 	}
 }
