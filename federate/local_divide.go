@@ -14,6 +14,8 @@ const (
 	// forcedParts is enough to really divide, and unknownParts the least for an operator whose estimate was wrong.
 	forcedParts  = 2
 	unknownParts = 8
+	// partRoom is the grant for each byte that a part holds, with a margin for the plan around it and for uneven parts.
+	partRoom = 3.5
 	// maxDivisions bounds how often a part is divided again.
 	maxDivisions = 8
 )
@@ -49,18 +51,22 @@ func divisionKeys(n plan.Node) [][]plan.Expr {
 			return plan.IsCopyable(e) && plan.All(n.Calls, func(c plan.WindowCall) bool { return plan.IndexOf(c.Partition, e) >= 0 })
 		})}
 	case *plan.Join:
-		return equatedKeys(n)
+		// A join might never evaluate a key that fails. But one that hashes it does, as PostgreSQL's would for inputs this large.
+		if keys := equatedKeys(n, false); len(keys[0]) > 0 {
+			return keys
+		}
+		return equatedKeys(n, true)
 	}
 	return nil
 }
 
-func equatedKeys(n *plan.Join) [][]plan.Expr {
+// equatedKeys returns the two sides of n's equalities, but those that can fail only if asked.
+func equatedKeys(n *plan.Join, failing bool) [][]plan.Expr {
 	keys := make([][]plan.Expr, 2)
 	left, right := plan.SetOf(n.Left.Columns()), plan.SetOf(n.Right.Columns())
 	for _, cond := range plan.Conjuncts(n.On) {
-		// The join might never have evaluated a key that fails.
 		equal, ok := cond.(*plan.Compare)
-		if !ok || equal.Op != plan.Eq && equal.Op != plan.NotDistinct || !plan.IsCopyable(equal) || plan.CanFail(equal) {
+		if !ok || equal.Op != plan.Eq && equal.Op != plan.NotDistinct || !plan.IsCopyable(equal) || !failing && plan.CanFail(equal) {
 			continue
 		}
 		for _, pair := range [][2]plan.Expr{{equal.Left, equal.Right}, {equal.Right, equal.Left}} {
@@ -88,28 +94,42 @@ func (l *localRun) solve(r plan.Relation, depth int, out sink) error {
 	return produce(l, out)
 }
 
-// divide spools the operator's inputs in parts, by their keys. The producer runs it over each part.
+// divide spools the operator's inputs in the form in which the producer can run it bit by bit.
 func (l *localRun) divide(r plan.Relation, depth int) (producer, error) {
-	if aggregate, ok := r.Node.(*plan.Aggregate); ok {
-		aggregate = withPlainGroups(aggregate)
-		if r.Node = aggregate; aggregate.Sets != nil {
-			return l.eachGroupingSet(aggregate, r.Cols)
-		}
+	if hasKeyedParts(r.Node) {
+		divided, err := l.divideByKeys(r, depth)
+		return divided.solve, err
 	}
-	if n, ok := r.Node.(*plan.Window); ok && len(divisionKeys(n)[0]) == 0 {
-		return l.onePartition(n, r.Cols)
+	if aggregate, ok := r.Node.(*plan.Aggregate); ok {
+		return l.eachGroupingSet(withPlainGroups(aggregate), r.Cols)
+	}
+	return l.onePartition(r.Node.(*plan.Window), r.Cols)
+}
+
+// hasKeyedParts reports whether a divisible operator is one for divideByKeys.
+func hasKeyedParts(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Aggregate:
+		return n.Sets == nil
+	case *plan.Window:
+		return len(divisionKeys(n)[0]) > 0
+	}
+	return true
+}
+
+// divideByKeys spools the operator's inputs in parts.
+func (l *localRun) divideByKeys(r plan.Relation, depth int) (_ *dividedOperator, err error) {
+	if aggregate, ok := r.Node.(*plan.Aggregate); ok {
+		r.Node = withPlainGroups(aggregate)
 	}
 	read := plan.SetOf(plan.Reads(r.Node))
 	read.Add(r.Cols...)
 	keys, count, seed := divisionKeys(r.Node), l.partsFor(r.Node, depth), maphash.MakeSeed()
-	inputs := make([][]divisionPart, len(keys))
-	for i, input := range r.Node.Inputs() {
-		var err error
-		if inputs[i], err = l.divideRows(input, read, keys[i], count, seed); err != nil {
-			return nil, err
-		}
+	d := &dividedOperator{Relation: r, depth: depth + 1, inputs: make([][]divisionPart, len(keys))}
+	for i := 0; i < len(keys) && err == nil; i++ {
+		d.inputs[i], err = l.divideRows(r.Node.Inputs()[i], read, keys[i], count, seed)
 	}
-	return func(l *localRun, out sink) error { return l.solveParts(r, inputs, depth+1, out) }, nil
+	return d, err
 }
 
 func (l *localRun) partsFor(n plan.Node, depth int) int {
@@ -119,12 +139,12 @@ func (l *localRun) partsFor(n plan.Node, depth int) int {
 		if aggregate, ok := n.(*plan.Aggregate); ok {
 			needs.Held = max(needs.Held, needs.Pinned+engine.HeldBytes(aggregate.Input))
 		}
-		enough := max(2*needs.Pinned/maxPinnedShare, 3*needs.Held) / float64(l.query.MaxGrant())
+		enough := max(2*needs.Pinned/maxPinnedShare, partRoom*needs.Held) / float64(l.query.MaxGrant())
 		return int(min(math.Ceil(enough*float64(l.partsAtOnce())), float64(l.fanOut())))
 	case l.mode() == workload.SpillForce && depth == 0:
 		return forcedParts
 	default:
 		read := plan.Sum(plan.Find[*plan.Fetched](n), func(f *plan.Fetched) float64 { return float64(l.inputs[f.Fragment].bytes) })
-		return min(max(int(3*read)*l.partsAtOnce()/int(l.query.MaxGrant()), unknownParts), l.fanOut())
+		return min(max(int(partRoom*read)*l.partsAtOnce()/int(l.query.MaxGrant()), unknownParts), l.fanOut())
 	}
 }

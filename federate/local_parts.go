@@ -19,24 +19,37 @@ func (l *localRun) partsAtOnce() int {
 	return max(min(l.query.Threads(), int(l.query.MaxGrant()/spillingGrant)), 1)
 }
 
-// solveParts runs the operator over the parts of its inputs, as many at once as the query's threads and its largest grant allow.
-func (l *localRun) solveParts(r plan.Relation, inputs [][]divisionPart, depth int, out sink) error {
+// dividedOperator is an operator with the parts of each of its inputs, which have been divided depth times.
+type dividedOperator struct {
+	plan.Relation
+	inputs [][]divisionPart
+	depth  int
+	// reduce, if set, returns what is computed of a part's rows and given out in their place.
+	reduce func(plan.Node) plan.Relation
+}
+
+// solve runs as many parts at once as the query's threads and its largest grant allow.
+func (d *dividedOperator) solve(l *localRun, out sink) error {
 	running, ctx := errgroup.WithContext(l.ctx)
 	room, out := semaphore.NewWeighted(l.query.MaxGrant()), oneAtOnce(out)
-	for number := range inputs[0] {
-		parts := plan.Map(inputs, func(all []divisionPart) *divisionPart { return &all[number] })
+	for number := range d.inputs[0] {
+		parts := plan.Map(d.inputs, func(all []divisionPart) *divisionPart { return &all[number] })
 		if plan.All(parts, func(p *divisionPart) bool { return p.buffer.Rows() == 0 && !p.always }) {
 			continue
 		}
-		part := r.Over(r.Node.WithInputs(plan.Map(parts, func(p *divisionPart) plan.Node { return p.node })))
-		share := l.shareOf(engine.NeedsOf(part.Node))
+		part := d.Over(d.Node.WithInputs(plan.Map(parts, func(p *divisionPart) plan.Node { return p.node })))
+		whole := part
+		if d.reduce != nil {
+			whole = d.reduce(part.Node)
+		}
+		share := l.shareOf(engine.NeedsOf(whole.Node))
 		if room.Acquire(ctx, share) != nil {
 			running.Go(func() error { return context.Cause(ctx) })
 			break
 		}
 		running.Go(func() error {
 			defer room.Release(share)
-			return pgerr.Guard(func() error { return l.fork(ctx).solvePart(part, parts, depth, out) })
+			return pgerr.Guard(func() error { return d.solvePart(l.fork(ctx), part, parts, out) })
 		})
 	}
 	return running.Wait()
@@ -58,15 +71,30 @@ func oneAtOnce(out sink) sink {
 }
 
 // solvePart runs the operator over one part of each input. It frees them, and ends the run.
-func (l *localRun) solvePart(r plan.Relation, parts []*divisionPart, depth int, out sink) (err error) {
+func (d *dividedOperator) solvePart(l *localRun, r plan.Relation, parts []*divisionPart, out sink) (err error) {
 	for _, p := range parts {
 		l.closers = append(l.closers, p.buffer.Close)
 	}
 	defer func() { err = errors.Join(err, l.close()) }()
-	if !plan.All(parts, func(p *divisionPart) bool { return !p.mixed }) {
-		return l.solve(r, depth, out)
+	solve := func(out sink) error {
+		if plan.All(parts, func(p *divisionPart) bool { return !p.mixed }) {
+			return l.solveOneKey(r, out)
+		}
+		return l.solve(r, d.depth, out)
 	}
-	return l.solveOneKey(r, out)
+	if d.reduce == nil {
+		return solve(out)
+	}
+	if !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
+		if err := l.tryWhole(d.reduce(r.Node), out); !lacksMemory(err) {
+			return err
+		}
+	}
+	rows, err := l.spool(r, solve)
+	if err != nil {
+		return err
+	}
+	return l.runInto(d.reduce(rows), out)
 }
 
 // solveOneKey runs the operator over rows that no key tells apart.

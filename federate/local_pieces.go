@@ -1,6 +1,7 @@
 package federate
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -37,10 +38,17 @@ func (w *pieceFinder) replace(n plan.Node, read plan.ColumnSet, repeated bool) p
 	if w.err != nil {
 		return n
 	}
+	isPiece := func() bool { return standsAlone(n) && (!repeated || !plan.HasVolatile(n)) }
+	if reducedInput(n) != nil && isPiece() {
+		rest, err := w.run.reduceInParts(n, read)
+		if w.err = err; rest != nil || err != nil {
+			return w.replace(cmp.Or(rest, n), read, repeated)
+		}
+	}
 	if sort := topOf(n); sort != nil {
 		return n.WithInputs([]plan.Node{w.replaceBelow(sort, read, repeated)})
 	}
-	if engine.Holds(n) && standsAlone(n) && (!repeated || !plan.HasVolatile(n)) {
+	if engine.Holds(n) && isPiece() {
 		var computed plan.Node
 		if with, ok := n.(*plan.With); ok {
 			if computed, w.err = w.run.spoolCTE(with); w.err == nil {
@@ -100,7 +108,7 @@ func (l *localRun) spoolCTE(n *plan.With) (plan.Node, error) {
 
 // divideAtOnce is the piece for operators that are not even tried whole.
 func (l *localRun) divideAtOnce(r plan.Relation) (plan.Node, error) {
-	if l.mode() != workload.SpillForce && !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
+	if !l.mustDivide(r.Node) {
 		return nil, nil
 	}
 	if sort, ok := r.Node.(*plan.Sort); ok {
@@ -114,6 +122,12 @@ func (l *localRun) divideAtOnce(r plan.Relation) (plan.Node, error) {
 		return nil, err
 	}
 	return l.deferred(r, produce), nil
+}
+
+// mustDivide reports whether n is too large, or is forced to spill and can do so without a new way to fail.
+func (l *localRun) mustDivide(n plan.Node) bool {
+	join, isJoin := n.(*plan.Join)
+	return l.mode() == workload.SpillForce && (!isJoin || len(equatedKeys(join, false)[0]) > 0) || l.isTooLarge(engine.NeedsOfOne(n))
 }
 
 // oneAtATime is the piece that leaves each operator all the memory.

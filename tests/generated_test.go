@@ -27,6 +27,7 @@ func TestGeneratedQueries(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			rig := harness.New(t)
+			rig.ForcesSpill = seed%6 == 0
 			g, _ := generateTables(t, rig, seed, querySpreads)
 			var invalid, failed int
 			for i := 0; i < *queriesPerSeed && failed < maxShrunk; i++ {

@@ -3,8 +3,6 @@ package tests
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -78,12 +76,10 @@ func TestWindowFrames(t *testing.T) {
 	for seed, spillMode := range []string{"auto", "force"} {
 		t.Run(spillMode, func(t *testing.T) {
 			t.Parallel()
-			rig, config := harness.New(t), filepath.Join(t.TempDir(), "settings.toml")
+			rig := harness.New(t)
 			rig.Source(t, "a", testenv.Postgres).Both(t, fmt.Sprintf(windowTable+";"+windowTable+"; ANALYZE", "short", 40, "long", 2600))
-			if err := os.WriteFile(config, fmt.Appendf(nil, "settings = {spill_mode = %q}", spillMode), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			rig.Start(t, "--config="+config)
+			rig.ForcesSpill = spillMode == "force"
+			rig.Start(t)
 			random := rand.New(rand.NewPCG(uint64(seed), uint64(*firstSeed)))
 			short := windowDraw{random, []string{"0", "1", "3", "900"}, append(collectingCalls, orderedCalls...)}
 			for range 60 {

@@ -37,6 +37,8 @@ type Rig struct {
 	Oracle *testenv.Database
 	// Proxy is set by Start.
 	Proxy *testenv.Proxy
+	// ForcesSpill, if set before Start, applies to every mode.
+	ForcesSpill bool
 
 	sourceFlags []string
 	// conns has a connection to fedproxy for each mode.
@@ -89,6 +91,9 @@ func (r *Rig) Start(t testing.TB, flags ...string) {
 		// Options, unlike SET, outlast RESET ALL.
 		options := fmt.Sprintf("&options=-cenable_pushdown%%3D%t%%20-cenable_dynamic_filtering%%3D%t%%20-creuse_common_subqueries%%3D%t"+
 			"%%20-cenable_interpreter%%3D%t", m.pushdown, m.dynamicFiltering, m.reuse, m.interpreter)
+		if r.ForcesSpill {
+			options += "%20-cspill_mode%3Dforce"
+		}
 		r.conns = append(r.conns, testenv.Connect(t, r.Proxy.URL+options).PgConn())
 	}
 }
