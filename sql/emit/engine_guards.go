@@ -5,6 +5,7 @@ import (
 
 	"fedproxy/sql/functions"
 	"fedproxy/sql/plan"
+	"fedproxy/sql/types"
 )
 
 // The engine evaluates operands in any order, and subqueries for every row. Only
@@ -79,8 +80,9 @@ func (d *engine) subquery(g *generator, s *plan.Subquery, u usage) term {
 	switch {
 	case s.Kind == plan.SubqueryScalar && !plan.AtMostOneRow(s.Relation.Node):
 		return d.onlyRow(g, s)
-	case s.Kind == plan.SubqueryAny && len(s.Args) > 1 && len(plan.FreeColumns(s.Relation.Node)) > 0:
-		// The engine's IN over rows cannot be correlated.
+	case s.Kind == plan.SubqueryAny && (len(s.Args) > 1 || u != asCondition) && len(plan.FreeColumns(s.Relation.Node)) > 0:
+		// The engine's IN over rows cannot be correlated. Over one column, if the subquery has
+		// anything volatile, a NULL that it gives for one outer row counts for all of them.
 		return g.standard(anyRowAsScalar(s, u), u)
 	}
 	return g.subquery(s)
@@ -97,16 +99,23 @@ func (d *engine) onlyRow(g *generator, s *plan.Subquery) term {
 }
 
 func anyRowAsScalar(s *plan.Subquery, u usage) plan.Expr {
-	equalities := make([]plan.Expr, len(s.Args))
+	comparisons := make([]plan.Expr, len(s.Args))
 	for i, arg := range s.Args {
-		equalities[i] = &plan.Compare{Op: plan.Eq, Left: arg, Right: s.Relation.Cols[i]}
+		comparisons[i] = &plan.Compare{Op: s.Op, Left: arg, Right: s.Relation.Cols[i]}
 	}
 	if u == asCondition {
-		return exists(plan.Where(s.Relation.Node, equalities...))
+		return exists(plan.Where(s.Relation.Node, comparisons...))
 	}
-	matches := plan.Assign("", plan.AllOf(equalities...))
-	rows := plan.Whole(&plan.Project{Input: s.Relation.Node, Items: []plan.Assignment{matches}})
-	return &plan.Subquery{Kind: plan.SubqueryAny, Relation: rows, Args: []plan.Expr{plan.True}, Type: s.Type}
+	matches := plan.Assign("", plan.AllOf(comparisons...))
+	some := func(e plan.Expr) plan.AggregateCall {
+		return plan.AggregateCall{Col: &plan.Column{Type: s.Type}, Func: functions.Lookup("bool_or", types.Bool), Args: []plan.Expr{e}}
+	}
+	matched, unknown := some(matches.Col), some(&plan.IsNull{Arg: matches.Col})
+	found := &plan.Aggregate{Input: &plan.Project{Input: s.Relation.Node, Items: []plan.Assignment{matches}}, Calls: []plan.AggregateCall{matched, unknown}}
+	answer := plan.Assign("", &plan.Case{
+		Whens: []plan.When{{Cond: matched.Col, Then: plan.True}, {Cond: unknown.Col, Then: &plan.Const{Type: s.Type}}}, Else: plan.False, Type: s.Type,
+	})
+	return &plan.Subquery{Kind: plan.SubqueryScalar, Relation: plan.Whole(&plan.Project{Input: found, Items: []plan.Assignment{answer}}), Type: s.Type}
 }
 
 // hideUnguarded makes the outer columns that a subquery could fail on NULL for
