@@ -28,31 +28,35 @@ var templates = [kinds][]template{
 		of("(%s %% 7)", big), of("length(%s)", str), of("strpos(%s, %s)", str, str), of("ascii(%s::text)", str),
 		of("extract(month FROM %s)::integer", date), of("extract(dow FROM %s)::integer", stamp), of("((%s - %s) %% 1000)", date, date),
 		of("%s::integer", boolean), of("sign(%s)::integer", decimal), of("(%s %% 1000)::integer", decimal),
+		of("(ARRAY[%s, 7])[%s %% 3]", small, small), of("(jsonb_build_array(%s) ->> 0)::integer", small), of("(%s & 6)", small),
 	},
 	big: {of("%s::bigint", small), of("(%s / 3)", big)},
 	decimal: {
 		of("(%s + %s)", decimal, decimal), of("(%s - %s)", decimal, small), of("(%s * %s)", decimal, decimal), of("(%s * 0.5)", small),
 		of("(%s / 3)", decimal), of("(%s / nullif(%s, 0))", decimal, decimal), of("round(%s, 1)", decimal), of("trunc(%s)", decimal),
 		of("ceil(%s)", decimal), of("abs(%s)", decimal), of("%s::numeric", big), of("%s::numeric", small), of("(%s %% 2)", decimal),
-		of("extract(year FROM %s)", date), of("extract(second FROM %s)", stamp),
+		of("extract(year FROM %s)", date), of("extract(second FROM %s)", stamp), of("extract(epoch FROM %s - %s)", stamp, stamp),
 	},
 	float: {of("(%s::float8 + %s)", float, float), of("(%s::float8 - 0.25)", float), of("%s::float8", small), of("abs(%s)", float)},
 	str: {
 		of("(%s || %s)", str, str), of("upper(%s)", str), of("lower(%s)", str), of("substr(%s, 2)", str), of("substring(%s FROM 1 FOR 1)", str),
 		of("trim(%s)", str), of("replace(%s, 'a', 'bb')", str), of("concat(%s, %s)", str, small), of("left(%s, 1)", str), of("%s::text", small),
 		of("%s::text", decimal), of("%s::text", date), of("%s::varchar(1)", str), of("%s::char(3)", str), of("to_char(%s, 'YYYY-MM')", stamp),
+		of("split_part(%s, 'a', 2)", str), of("lpad(%s, 3, '*')", str), of("right(%s, -1)", str), of("(to_jsonb(%s) #>> '{}')", decimal),
 	},
 	date: {of("(%s + (%s %% 40)::integer)", date, small), of("%s::date", stamp), of("date_trunc('month', %s)::date", date)},
 	stamp: {
 		of("%s::timestamp", date), of("(%s + interval '1 month')", date), of("(%s - interval '36 hours')", stamp),
-		of("date_trunc('day', %s)", stamp), of("date_trunc('year', %s)", stamp),
+		of("date_trunc('day', %s)", stamp), of("date_trunc('year', %s)", stamp), of("(%s + %s %% 50 * interval '1 day')", stamp, small),
+		of("(%s AT TIME ZONE 'America/New_York' AT TIME ZONE 'UTC')", stamp),
 	},
 	boolean: {
 		of("(%s AND %s)", boolean, boolean), of("(%s OR %s)", boolean, boolean), of("(%s OR %s)", boolean, boolean), of("(NOT %s)", boolean),
 		of("((%s AND %s) OR (%s AND %s))", boolean, boolean, boolean, boolean), of("(%s IS NOT TRUE)", boolean),
 		of("(%s LIKE 'a%%')", str), of("(%s NOT LIKE '_')", str), of("(%s ILIKE '%%B')", str), of(`(%s LIKE '%%\_%%')`, str), of("(%s ~ '^[a-z]')", str),
 		of("(%s < %s)", small, decimal), of("(%s = %s)", big, decimal), of("(%s >= %s)", date, stamp), of("(%s <> %s)", small, float),
-		of("((%s, %s) < (%s, %s))", small, str, small, str),
+		of("((%s, %s) < (%s, %s))", small, str, small, str), of("(%s = ANY (ARRAY[%s, %s]))", small, small, small),
+		of("(%s - %s > interval '1 month')", stamp, stamp), of("(%s <> ALL ('{a,b,\"\"}'::text[]))", str),
 	},
 }
 

@@ -109,6 +109,8 @@ func (g *Generator) item(own scope, depth int, large bool) (*Syntax, kind) {
 		return g.window(own)
 	case g.oneIn(10) && g.maySubquery(depth):
 		return g.scalarSubquery(own, depth, large)
+	case g.oneIn(16) && g.maySubquery(depth):
+		return form("(%s)", g.subqueryCondition(own, depth, large)), boolean
 	}
 	k := g.kindIn(own)
 	return g.expr(k, own, 2), k
@@ -116,12 +118,12 @@ func (g *Generator) item(own scope, depth int, large bool) (*Syntax, kind) {
 
 func (g *Generator) grouping(out *output, own scope, canonical bool) *Syntax {
 	var places []string
-	clause := pick(g, []string{" GROUP BY %s", " GROUP BY %s", " GROUP BY %s", " GROUP BY ROLLUP (%s)"})
+	clause := pick(g, []string{" GROUP BY %s", " GROUP BY %s", " GROUP BY %s", " GROUP BY " + pick(g, []string{"ROLLUP", "ROLLUP", "CUBE", "GROUPING SETS"}) + " (%s)"})
 	for i, place := range g.Perm(len(own))[:min(g.IntN(3), len(own))] {
 		c := own[place]
 		// PostgreSQL 15 forgets to sort by a constant that ROLLUP makes NULL.
 		k, key := c.kind, text("%s", c.name)
-		if !strings.Contains(clause, "ROLLUP") {
+		if !strings.Contains(clause, "(") {
 			if key = g.expr(k, own, 1); i == 0 && !g.oneIn(3) {
 				k, key = small, g.key(own)
 			}
@@ -210,6 +212,11 @@ func (g *Generator) from(outer scope, depth int) (from *Syntax, own scope, large
 			}
 			continue
 		}
+		if g.oneIn(20) {
+			next, cols := g.listed(own)
+			from, own = form("%s "+pick(g, []string{"JOIN", "LEFT JOIN"})+" LATERAL %s ON true", from, next).or(from), slices.Concat(own, cols)
+			continue
+		}
 		next, cols, nextLarge := g.source(nil, depth)
 		kind := pick(g, []string{"JOIN", "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"})
 		on := g.link(own, cols, large && nextLarge || kind == "FULL JOIN")
@@ -220,6 +227,18 @@ func (g *Generator) from(outer scope, depth int) (from *Syntax, own scope, large
 		own, large = slices.Concat(own, cols), large || nextLarge
 	}
 	return from, own, large
+}
+
+// listed draws a few rows that are made of the outer columns.
+func (g *Generator) listed(outer scope) (*Syntax, scope) {
+	k := g.kindIn(outer)
+	a, b := g.expr(k, outer, 1), g.expr(k, outer, 1)
+	rows := form(pick(g, []string{"(VALUES (%s), (%s))", "unnest(ARRAY[%s, %s])"}), a, b)
+	if g.oneIn(3) {
+		k, rows = small, form("generate_series(1, %s %% 3)", g.key(outer))
+	}
+	from, own := g.aliased(relation{rows, []column{{"v", k}}, false})
+	return form("%s(v)", from), own
 }
 
 // link draws a condition between two scopes, which is an equality of keys if it must be.
@@ -253,6 +272,10 @@ func (g *Generator) where(own, outer scope, depth int, large bool) *Syntax {
 		}
 		conds = append(conds, cond.or(text("true")))
 	}
+	// Always true, but it may be neither moved nor copied.
+	if g.oneIn(12) {
+		conds = append(conds, text("random() < 2").or(text("true")))
+	}
 	return whereAll(conds)
 }
 
@@ -284,6 +307,9 @@ func (g *Generator) subqueryCondition(outer scope, depth int, large bool) *Synta
 		return form(not+"EXISTS (SELECT 1 %s)", body)
 	case 2:
 		body, own := g.inner(outer, depth, large, g.oneIn(4))
+		if k := g.kindIn(own); g.oneIn(4) {
+			return form("(%s, %s) "+not+"IN (SELECT %s, %s %s)", g.key(outer), g.leaf(k, outer), g.key(own), g.leaf(k, own), body)
+		}
 		return form("%s "+not+"IN (SELECT %s %s)", g.key(outer), g.key(own), body)
 	case 3:
 		body, own := g.inner(outer, depth, large, large || g.oneIn(4))
