@@ -81,6 +81,8 @@ var disabledOptimizers = []string{
 	"join_order",
 	// This one mixes up the columns of a correlated ROLLUP, and fails with an internal error.
 	"grouping_sets",
+	// It makes an anti join of a left join whose right columns are still read. The plan's joins are simplified already.
+	"outer_join_simplification",
 }
 
 func byteSetting(n int64) string { return strconv.FormatInt(n, 10) + "B" }

@@ -114,8 +114,17 @@ func (w *weigher) add(n plan.Node) {
 		w.Held += w.bytes(n)
 	}
 	for _, s := range plan.Subqueries(n) {
-		w.Held += w.bytes(s.Relation.Node)
+		w.Held += max(w.bytes(s.Relation.Node), w.decorrelated(n, s))
 	}
+}
+
+// decorrelated is what the join holds that the engine makes of a correlated subquery of n.
+func (w *weigher) decorrelated(n plan.Node, s *plan.Subquery) float64 {
+	if len(plan.FreeColumns(s.Relation.Node)) == 0 {
+		return 0
+	}
+	inner := plan.Sum(plan.Find[*plan.Fetched](s.Relation.Node), func(f *plan.Fetched) float64 { return w.bytes(f) })
+	return 2 * min(plan.Sum(n.Inputs(), w.bytes), inner)
 }
 
 func (w *weigher) addCall(c plan.AggregateCall, input plan.Node, groups float64) {

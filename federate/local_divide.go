@@ -32,14 +32,15 @@ func isDivisible(n plan.Node) bool {
 	case *plan.SetOp:
 		return n.Kind != plan.UnionAll
 	case *plan.Join:
-		return !n.Lateral && len(divisionKeys(n)[0]) > 0
+		// Without keys it runs in stretches.
+		return !n.Lateral && (n.Kind != plan.FullJoin || len(divisionKeys(n)[0]) > 0)
 	case *plan.Window:
 		return len(divisionKeys(n)[0]) > 0 || walksPartition(n)
 	}
-	return false
+	return largestTie(n) != nil
 }
 
-// divisionKeys returns for each input of n the values that rows must share to affect each other.
+// divisionKeys returns for each input of a divisible n, or its tie, the values that rows must share to affect each other.
 func divisionKeys(n plan.Node) [][]plan.Expr {
 	switch n := n.(type) {
 	case *plan.Aggregate:
@@ -57,7 +58,8 @@ func divisionKeys(n plan.Node) [][]plan.Expr {
 		}
 		return equatedKeys(n, true)
 	}
-	return nil
+	tie := largestTie(n)
+	return [][]plan.Expr{tie.outer, tie.inner}
 }
 
 // equatedKeys returns the two sides of n's equalities, but those that can fail only if asked.
@@ -125,11 +127,21 @@ func (l *localRun) divideByKeys(r plan.Relation, depth int) (_ *dividedOperator,
 	read := plan.SetOf(plan.Reads(r.Node))
 	read.Add(r.Cols...)
 	keys, count, seed := divisionKeys(r.Node), l.partsFor(r.Node, depth), maphash.MakeSeed()
-	d := &dividedOperator{Relation: r, depth: depth + 1, inputs: make([][]divisionPart, len(keys))}
-	for i := 0; i < len(keys) && err == nil; i++ {
-		d.inputs[i], err = l.divideRows(r.Node.Inputs()[i], read, keys[i], count, seed)
+	inputs, tie := r.Node.Inputs(), largestTie(r.Node)
+	if tie != nil {
+		inputs = append(inputs, tie.rows)
+		read.Add(tie.rows.Columns()...)
 	}
-	return d, err
+	d := &dividedOperator{Relation: r, depth: depth + 1, inputs: make([][]*divisionPart, len(keys)), over: r.Node.WithInputs}
+	for i, input := range inputs {
+		if d.inputs[i], err = l.divideRows(input, read, keys[i], count, seed); err != nil {
+			return nil, err
+		}
+	}
+	if tie != nil {
+		d.over = tie.over(r.Node, d.inputs[1])
+	}
+	return d, nil
 }
 
 func (l *localRun) partsFor(n plan.Node, depth int) int {

@@ -20,6 +20,23 @@ func withPlainGroups(n *plan.Aggregate) *plan.Aggregate {
 	return &plain
 }
 
+// withPlainArguments has the input compute the arguments and the filters that are evaluated for every row.
+func withPlainArguments(n *plan.Aggregate) *plan.Aggregate {
+	plain, items := *n, []plan.Assignment(nil)
+	plain.Calls = plan.Map(n.Calls, func(c plan.AggregateCall) plan.AggregateCall {
+		if c.Filter == nil {
+			args := plan.Map(c.Args, func(arg plan.Expr) plan.Assignment { return plan.Assign("argument", arg) })
+			c.Args, items = plan.AsExprs(plan.Assigned(args)), append(items, args...)
+		} else {
+			filter := plan.Assign("filter", c.Filter)
+			c.Filter, items = filter.Col, append(items, filter)
+		}
+		return c
+	})
+	plain.Input = plan.Extend(n.Input, items...)
+	return &plain
+}
+
 // eachGroupingSet spools n's input. The producer runs an aggregate for each of n's sets in turn.
 func (l *localRun) eachGroupingSet(n *plan.Aggregate, cols []*plan.Column) (producer, error) {
 	input, err := l.spoolPlan(plan.Relation{Node: n.Input, Cols: plan.SetOf(plan.Reads(n)).Keep(plan.EachOnce(n.Input.Columns()))})

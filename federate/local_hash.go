@@ -22,7 +22,7 @@ const maxDealers = 8
 
 // division deals rows out to buffers, so that those with equal keys meet in one.
 type division struct {
-	parts []divisionPart
+	parts []*divisionPart
 	types []types.Type
 	keys  []keyColumn
 	// seed makes this division differ from an earlier one of the same rows.
@@ -39,22 +39,26 @@ type divisionPart struct {
 	// firstKey is nil until the part has a row, and mixed is set once one has another key.
 	firstKey []byte
 	mixed    bool
+	// hasNullKey is set once the first column of a row's key is NULL.
+	hasNullKey bool
 	// always marks the one part of a division without keys, which counts even if it is empty.
 	always bool
 }
 
+func (p *divisionPart) hasRows() bool { return p.buffer.Rows() > 0 }
+
 // divideRows spools the columns of n that are read, in count parts.
-func (l *localRun) divideRows(n plan.Node, read plan.ColumnSet, keys []plan.Expr, count int, seed maphash.Seed) ([]divisionPart, error) {
+func (l *localRun) divideRows(n plan.Node, read plan.ColumnSet, keys []plan.Expr, count int, seed maphash.Seed) ([]*divisionPart, error) {
 	r, columns := withKeys(n, read, plan.Map(keys, func(key plan.Expr) plan.SortKey { return plan.SortKey{Expr: key} }))
-	d, newPart := &division{parts: make([]divisionPart, count), types: r.Types(), keys: columns, seed: seed}, l.newSeries(r)
+	d, newPart := &division{parts: make([]*divisionPart, count), types: r.Types(), keys: columns, seed: seed}, l.newSeries(r)
 	for i := range d.parts {
-		d.parts[i].buffer, d.parts[i].pending = newPart(), batch.NewBuilder(d.types)
+		d.parts[i] = &divisionPart{buffer: newPart(), pending: batch.NewBuilder(d.types)}
 	}
 	d.parts[d.partOf(nil)].always = len(keys) == 0
 	err := l.dealAll(r, d)
 	estimated := plan.NewEstimator(r.Node).Describe(r)
 	for i := 0; i < count && err == nil; i++ {
-		p := &d.parts[i]
+		p := d.parts[i]
 		if err = p.flush(l.ctx); err == nil {
 			p.pending = nil
 			p.node, err = l.register(r.Cols, estimated, p.buffer)
@@ -138,7 +142,7 @@ func (d *dealer) deal(ctx context.Context, b *batch.Batch) error {
 		for d.rows = d.rows[:0]; row != noRow; row = d.next[row] {
 			d.rows = append(d.rows, row)
 		}
-		if err := d.give(ctx, &d.parts[i], b, d.rows); err != nil {
+		if err := d.give(ctx, d.parts[i], b, d.rows); err != nil {
 			return err
 		}
 	}
@@ -152,6 +156,9 @@ func (d *dealer) give(ctx context.Context, p *divisionPart, b *batch.Batch, rows
 		p.firstKey = slices.Clone(d.key(rows[0]))
 	}
 	p.mixed = p.mixed || slices.ContainsFunc(rows, func(row int32) bool { return !bytes.Equal(p.firstKey, d.key(row)) })
+	if len(d.keys) > 0 && b.Columns[d.keys[0].place].Valid != nil {
+		p.hasNullKey = p.hasNullKey || slices.ContainsFunc(rows, func(row int32) bool { return b.Columns[d.keys[0].place].IsNull(int(row)) })
+	}
 	p.pending.AppendPicked(b, rows)
 	size := p.pending.Bytes()
 	if size < sliceBytes {

@@ -22,8 +22,10 @@ func (l *localRun) partsAtOnce() int {
 // dividedOperator is an operator with the parts of each of its inputs, which have been divided depth times.
 type dividedOperator struct {
 	plan.Relation
-	inputs [][]divisionPart
+	inputs [][]*divisionPart
 	depth  int
+	// over returns the operator for one part of each.
+	over func(parts []plan.Node) plan.Node
 	// reduce, if set, returns what is computed of a part's rows and given out in their place.
 	reduce func(plan.Node) plan.Relation
 }
@@ -33,11 +35,11 @@ func (d *dividedOperator) solve(l *localRun, out sink) error {
 	running, ctx := errgroup.WithContext(l.ctx)
 	room, out := semaphore.NewWeighted(l.query.MaxGrant()), oneAtOnce(out)
 	for number := range d.inputs[0] {
-		parts := plan.Map(d.inputs, func(all []divisionPart) *divisionPart { return &all[number] })
-		if plan.All(parts, func(p *divisionPart) bool { return p.buffer.Rows() == 0 && !p.always }) {
+		parts := plan.Map(d.inputs, func(all []*divisionPart) *divisionPart { return all[number] })
+		if plan.All(parts, func(p *divisionPart) bool { return !p.hasRows() && !p.always }) {
 			continue
 		}
-		part := d.Over(d.Node.WithInputs(plan.Map(parts, func(p *divisionPart) plan.Node { return p.node })))
+		part := d.Over(d.over(plan.Map(parts, func(p *divisionPart) plan.Node { return p.node })))
 		whole := part
 		if d.reduce != nil {
 			whole = d.reduce(part.Node)

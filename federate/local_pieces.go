@@ -38,6 +38,10 @@ func (w *pieceFinder) replace(n plan.Node, read plan.ColumnSet, repeated bool) p
 	if w.err != nil {
 		return n
 	}
+	// In a projection, a subquery can be divided by its own keys.
+	if aggregate, ok := n.(*plan.Aggregate); ok && len(plan.Subqueries(n)) > 0 {
+		n = withPlainArguments(withPlainGroups(aggregate))
+	}
 	isPiece := func() bool { return standsAlone(n) && (!repeated || !plan.HasVolatile(n)) }
 	if reducedInput(n) != nil && isPiece() {
 		rest, err := w.run.reduceInParts(n, read)

@@ -41,24 +41,27 @@ func (l *localRun) reduceInParts(n plan.Node, read plan.ColumnSet) (plan.Node, e
 	return second(rows), nil
 }
 
-// reducedInput returns the next operator below an aggregate or a top-N that does not treat its rows one by one, or nil.
+// reducedInput returns the next operator below an aggregate or a top-N that may hold rows, or nil.
 func reducedInput(n plan.Node) plan.Node {
 	if sort := topOf(n); sort != nil {
 		n = sort
 	} else if !plan.IsNode[*plan.Aggregate](n) {
 		return nil
 	}
-	for len(plan.Subqueries(n)) == 0 {
-		if n = n.Inputs()[0]; !plan.IsNode[*plan.Filter](n) && !plan.IsNode[*plan.Project](n) {
+	if len(plan.Subqueries(n)) > 0 {
+		return nil
+	}
+	for {
+		if n = n.Inputs()[0]; len(plan.Subqueries(n)) > 0 || !plan.IsNode[*plan.Filter](n) && !plan.IsNode[*plan.Project](n) {
 			return n
 		}
 	}
-	return nil
 }
 
 // halvesOf splits n, of which some columns are read. second is nil if it cannot be split.
 func halvesOf(n plan.Node, read plan.ColumnSet) (first plan.Relation, second func(plan.Node) plan.Node) {
 	if aggregate, ok := n.(*plan.Aggregate); ok {
+		// What is left in the first half then cannot fail.
 		aggregate = withPlainArguments(withPlainGroups(aggregate))
 		halves, ok := rewrite.HalveAll(aggregate)
 		if !ok || len(halves.Partial.Columns()) == 0 {
@@ -75,18 +78,4 @@ func halvesOf(n plan.Node, read plan.ColumnSet) (first plan.Relation, second fun
 	return plan.Relation{Node: plan.NewLimit(sort, count+offset), Cols: cols}, func(rows plan.Node) plan.Node {
 		return n.WithInputs([]plan.Node{sort.WithInputs([]plan.Node{rows})})
 	}
-}
-
-// withPlainArguments has the input compute the arguments that every row gives, which then cannot fail in a first half.
-func withPlainArguments(n *plan.Aggregate) *plan.Aggregate {
-	plain, items := *n, []plan.Assignment(nil)
-	plain.Calls = plan.Map(n.Calls, func(c plan.AggregateCall) plan.AggregateCall {
-		if c.Filter == nil {
-			args := plan.Map(c.Args, func(arg plan.Expr) plan.Assignment { return plan.Assign("argument", arg) })
-			c.Args, items = plan.AsExprs(plan.Assigned(args)), append(items, args...)
-		}
-		return c
-	})
-	plain.Input = plan.Extend(n.Input, items...)
-	return &plain
 }

@@ -49,6 +49,7 @@ var operatorQueries = map[string]string{
 	"join, groups":     `SELECT x.few, count(*), sum(x.id - y.id), max(x.pad || y.pad) FROM a.t x JOIN a.t y ON x.id = y.k GROUP BY ROLLUP (1)`,
 	"join, top":        `SELECT x.id, y.id, x.pad FROM a.t x JOIN a.t y ON x.id = y.k ORDER BY y.pad, x.pad LIMIT 5 OFFSET 3`,
 	"join, sum as key": `SELECT count(*), max(x.pad || y.pad) FROM a.t x FULL JOIN a.t y ON x.id = y.k + 7`,
+	"not in":           `SELECT count(*), count(reverse(pad) NOT IN (SELECT nullif(pad, repeat(md5('7'), 4)) FROM a.t)) FROM a.t WHERE pad NOT IN (SELECT pad FROM a.t WHERE few = 1)`,
 	"except":           `SELECT count(*) FROM (SELECT pad FROM a.t EXCEPT SELECT pad FROM a.t WHERE few = 1) e`,
 
 	"string_agg":    `SELECT count(*), max(md5(s)) FROM (SELECT string_agg(pad, ',' ORDER BY id) s FROM a.t GROUP BY k % 300) g`,
@@ -75,7 +76,7 @@ func newSpillRig(t *testing.T, rows string, config string) spillRig {
 		CREATE SCHEMA a;
 		CREATE TABLE t AS SELECT g AS id, nullif(g * 7 % (`+rows+` / 3), 5) AS k, g % 3 AS few, (g / 8.0)::numeric(12,3) AS n, repeat(md5(g::text), 4) AS pad
 		FROM generate_series(1, `+rows+`) g;
-		ANALYZE t;
+			ANALYZE t;
 		CREATE VIEW a.t AS TABLE t`)
 	r := spillRig{oracle: source.Connect(t), dir: dir}
 	r.conn = testenv.Connect(t, startConfigured(t, dir, config, "--source=a="+source.URL).URL)
@@ -146,6 +147,15 @@ func TestOperatorsOutgrowTheirMemory(t *testing.T) {
 	wantFailure(t, r.conn, sql, "53200")
 	r.compare(t, "SELECT few, count(*) FROM a.t GROUP BY few")
 	r.wantNoFiles(t)
+}
+
+// The engine's own join for a subquery needs more than the least grant.
+func TestCorrelatedSubqueriesOutgrowTheirMemory(t *testing.T) {
+	t.Parallel()
+	r := newSpillRig(t, "400000", "memory_limit = '128MB'\ngroups = [{name = 'default', memory = '40MB'}]")
+	mustRun(t, r.oracle, "CREATE INDEX ON t (id)")
+	r.compare(t, "SELECT count(*) FROM a.t x WHERE id < 9 OR EXISTS (SELECT FROM a.t y WHERE y.id = x.k AND y.pad < x.pad)")
+	r.compare(t, "SELECT max((SELECT y.pad || x.pad FROM a.t y WHERE y.id = x.k)) FROM a.t x")
 }
 
 // Each table is over twice what the engine can join by its own spilling.

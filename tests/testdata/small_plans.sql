@@ -42,3 +42,7 @@ SELECT * FROM own;
 SELECT sum(k) FROM own;
 ROLLBACK;
 SELECT sum(k) FROM own;
+
+-- A left join that keeps only the rows without a partner still has their NULL columns.
+SELECT x.id FROM a.t x LEFT JOIN b.t y ON x.id = y.k AND x.s = y.s JOIN a.t z ON z.id = x.id WHERE y.s IS NULL AND CASE WHEN y.id > 1 THEN x.s < y.s ELSE z.k IS NOT NULL END;
+SELECT x.id, s.id FROM a.t x LEFT JOIN (SELECT y.id, y.k, z.k AS other FROM b.t y LEFT JOIN a.t z ON y.k <> z.k) s ON x.k <> s.k WHERE s.other IS NULL;
