@@ -18,7 +18,7 @@ func walksPartition(n *plan.Window) bool {
 }
 
 // onePartition spools n's input in order. The producer computes the calls in Go, as it reads along.
-func (l *localRun) onePartition(n *plan.Window, cols []*plan.Column) (producer, error) {
+func (l *localRun) onePartition(n *plan.Window, cols []*plan.Column) (_ producer, err error) {
 	if chain := window.Split(n); len(chain.Calls) < len(n.Calls) {
 		rows, err := l.spoolPlan(plan.Relation{Node: chain, Cols: cols})
 		return func(l *localRun, out sink) error { return l.runInto(plan.Relation{Node: rows, Cols: cols}, out) }, err
@@ -34,7 +34,7 @@ func (l *localRun) onePartition(n *plan.Window, cols []*plan.Column) (producer, 
 	// Several readers go over the operands, and one over the columns that are passed on.
 	passed := plan.Relation{Cols: plan.SetOf(n.Input.Columns()).Keep(cols)}
 	operands := plan.Relation{Cols: plan.Assigned(items)}
-	all, err := plan.EachOnce(slices.Concat(passed.Cols, operands.Cols)), error(nil)
+	all := plan.EachOnce(slices.Concat(passed.Cols, operands.Cols))
 	if len(keys) > 0 {
 		if input, err = l.sortInRuns(&plan.Sort{Input: input, Keys: keys}, all); err != nil {
 			return nil, err

@@ -80,7 +80,7 @@ func TestWindowFrames(t *testing.T) {
 			rig.Source(t, "a", testenv.Postgres).Both(t, fmt.Sprintf(windowTable+";"+windowTable+"; ANALYZE", "short", 40, "long", 2600))
 			rig.ForcesSpill = spillMode == "force"
 			rig.Start(t)
-			random := rand.New(rand.NewPCG(uint64(seed), uint64(*firstSeed)))
+			random := rand.New(rand.NewPCG(uint64(seed), *firstSeed))
 			short := windowDraw{random, []string{"0", "1", "3", "900"}, append(collectingCalls, orderedCalls...)}
 			for range 60 {
 				rig.Compare(t, fmt.Sprintf("SELECT id, %s, %s, %s FROM a.short", short.call(), short.call(), short.call()))

@@ -38,11 +38,12 @@ func (p *program) window(n *plan.Window) operator {
 	}
 	return func(yield func() error) error {
 		rows, err := sorted()
-		for size := 0; err == nil && len(rows) > 0; rows = rows[size:] {
-			if size = slices.IndexFunc(rows, func(row []types.Value) bool { return partitions.compare(rows[0], row) != 0 }); size < 0 {
-				size = len(rows)
+		for err == nil && len(rows) > 0 {
+			size := 1
+			for size < len(rows) && partitions.compare(rows[0], rows[size]) == 0 {
+				size++
 			}
-			err = replay(rows[:size], yield)
+			err, rows = replay(rows[:size], yield), rows[size:]
 		}
 		return err
 	}

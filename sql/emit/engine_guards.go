@@ -80,12 +80,22 @@ func (d *engine) subquery(g *generator, s *plan.Subquery, u usage) term {
 	switch {
 	case s.Kind == plan.SubqueryScalar && !plan.AtMostOneRow(s.Relation.Node):
 		return d.onlyRow(g, s)
-	case s.Kind == plan.SubqueryAny && (len(s.Args) > 1 || u != asCondition) && len(plan.FreeColumns(s.Relation.Node)) > 0:
-		// The engine's IN over rows cannot be correlated. Over one column, if the subquery has
-		// anything volatile, a NULL that it gives for one outer row counts for all of them.
+	case s.Kind == plan.SubqueryAny && !marksRight(s, u, g.level > 0):
 		return g.standard(anyRowAsScalar(s, u), u)
 	}
 	return g.subquery(s)
+}
+
+// marksRight reports whether the engine's own IN and ANY give PostgreSQL's answer. Its IN over rows cannot be
+// correlated. And if it ties anything volatile to outer rows, a NULL that one of them finds counts for all.
+func marksRight(s *plan.Subquery, u usage, nested bool) bool {
+	rows := s.Relation.Node
+	if len(plan.FreeColumns(rows)) > 0 {
+		return len(s.Args) == 1 && u == asCondition
+	}
+	// A scalar subquery's check for a second row is volatile too.
+	hasSubquery := func(n plan.Node) bool { return len(plan.Subqueries(n)) > 0 }
+	return len(s.Args) == 1 || u == asCondition || !nested || !plan.HasVolatile(rows) && !plan.Contains(rows, hasSubquery)
 }
 
 // onlyRow collects a scalar subquery's rows in a list, so that a second one is an

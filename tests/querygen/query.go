@@ -88,6 +88,8 @@ func (g *Generator) block(outer scope, depth int, canonical bool, like []column)
 		for _, c := range like {
 			out.add(g.expr(c.kind, own, 1), c.kind, true)
 		}
+	case g.oneIn(16):
+		return g.firstOfEach(form("%s%s", from, where), own, large)
 	case g.oneIn(3):
 		tail = g.grouping(&out, own, canonical)
 	default:
@@ -101,6 +103,21 @@ func (g *Generator) block(outer scope, depth int, canonical bool, like []column)
 		}
 	}
 	return relation{form(head+"%s FROM %s%s%s", list(", ", out.items...), from, where, tail), out.columns, large}
+}
+
+// firstOfEach draws the first rows of each group. They show only what they are grouped and ordered by, since ties may go either way.
+func (g *Generator) firstOfEach(from *Syntax, own scope, large bool) relation {
+	k, key := g.kindIn(own), g.key(own)
+	order, columns := alike(k, g.expr(k, own, 1)), []column{{"o0", small}, {"o1", k}}
+	if g.oneIn(3) {
+		return relation{form("SELECT * FROM (SELECT DISTINCT ON (1) %s AS o0, %s AS o1 FROM %s ORDER BY 1, 2"+g.direction()+") f", key, order, from), columns, large}
+	}
+	shown, call := "o0, o1", pick(g, []string{"row_number", "row_number", "rank"})
+	if g.oneIn(2) {
+		shown, columns = "o0, o1, o2", append(columns, column{"o2", big})
+	}
+	numbered := form("SELECT %[1]s AS o0, %[2]s AS o1, "+call+"() OVER (PARTITION BY %[1]s ORDER BY %[2]s"+g.direction()+") AS o2 FROM %[3]s", key, order, from)
+	return relation{form("SELECT "+shown+" FROM (%s) f WHERE o2 "+pick(g, []string{"= 1", "<= 2", "< 4"}), numbered), columns, large}
 }
 
 func (g *Generator) item(own scope, depth int, large bool) (*Syntax, kind) {

@@ -11,6 +11,8 @@ SELECT id, k <> ALL (SELECT k FROM b.t y WHERE y.s = x.s AND y.id <> x.id AND ra
 SELECT id, k > ANY (SELECT k FROM b.t y WHERE y.id < x.id AND random() < 2), k >= ALL (SELECT k FROM b.t y WHERE y.s = x.s) FROM a.t x;
 SELECT id, (id, s) IN (SELECT k, s FROM b.t y WHERE y.id = x.id AND random() < 2) FROM a.t x;
 SELECT id, (SELECT count(*) FROM a.t z WHERE random() < 2 AND z.id NOT IN (SELECT k FROM b.t y WHERE y.id = x.id)) FROM a.t x;
+SELECT id FROM a.t x WHERE EXISTS (SELECT FROM a.t z WHERE z.id = x.id AND (z.id, z.k) NOT IN (SELECT id, k FROM b.t WHERE id < 4 AND random() < 2));
+SELECT x.id, l.found FROM a.t x, LATERAL (SELECT (z.id, z.k) IN (SELECT id, k FROM b.t WHERE id < 4 AND random() < 2) AS found FROM a.t z WHERE z.id = x.id LIMIT 1) l;
 
 -- The comparison may read no column of the subquery, or an aggregate of the outer query.
 SELECT id, k IN (SELECT 4 FROM b.t y WHERE y.id > x.id), 1 IN (SELECT x.k FROM b.t y WHERE y.id < 3) FROM a.t x;
