@@ -92,6 +92,9 @@ func (g *Generator) block(outer scope, depth int, canonical bool, like []column)
 		return g.firstOfEach(form("%s%s", from, where), own, large)
 	case g.oneIn(3):
 		tail = g.grouping(&out, own, canonical)
+		if g.oneIn(10) && g.maySubquery(depth) {
+			out.add(form("sum((%s)::integer)", g.subqueryCondition(own, depth, large)), big, canonical)
+		}
 	default:
 		if g.oneIn(8) {
 			head, canonical = "SELECT DISTINCT ", true
@@ -240,6 +243,9 @@ func (g *Generator) from(outer scope, depth int) (from *Syntax, own scope, large
 		if g.oneIn(4) {
 			on = form("%s%s", on, optional(" AND %s", g.expr(boolean, slices.Concat(own, cols), 1)))
 		}
+		if g.oneIn(20) && kind != "FULL JOIN" && g.maySubquery(depth) {
+			on = form("%s%s", on, optional(" AND %s", g.subqueryCondition(slices.Concat(own, cols), depth, large || nextLarge)))
+		}
 		from = form("%s "+kind+" %s ON %s", from, next, on).or(from, next)
 		own, large = slices.Concat(own, cols), large || nextLarge
 	}
@@ -342,6 +348,11 @@ func (g *Generator) scalarSubquery(outer scope, depth int, large bool) (*Syntax,
 		t := pick(g, g.Tables)
 		c := pick(g, t.columns)
 		return form(fmt.Sprintf("(SELECT s.%s FROM %s.%s s WHERE s.id = %%s)", c.name, t.Source, t.name), g.key(outer)), c.kind
+	}
+	if !large && g.oneIn(4) {
+		rows, own := g.aliased(g.query(outer, depth-1))
+		c := pick(g, own)
+		return form("(SELECT %s FROM %s ORDER BY 1"+g.direction()+" LIMIT 1)", alike(c.kind, text("%s", c.name)), rows), c.kind
 	}
 	body, own := g.inner(outer, depth, large, !g.oneIn(3))
 	call, k, wrap := g.aggregate(own, false)
