@@ -62,10 +62,17 @@ func (b *bench) againstAmple(ctx context.Context, lake string, queries []query) 
 		return err
 	}
 	return b.compare(ctx, lake, queries, func(sql string) (want *oracle.Expected, took cost, err error) {
-		took, err = ample.measure(func() (err error) {
-			want, err = oracle.Expect(ctx, ample.conn, oracle.Statement{SQL: sql})
-			return err
-		})
+		// The first run may take twice as long, while the system hands out gigabytes of fresh pages.
+		for run := 0; run < 2 && err == nil; run++ {
+			var this cost
+			this, err = ample.measure(func() (err error) {
+				want, err = oracle.Expect(ctx, ample.conn, oracle.Statement{SQL: sql})
+				return err
+			})
+			if run == 0 || this.wall < took.wall {
+				took = this
+			}
+		}
 		return want, took, err
 	})
 }
