@@ -76,6 +76,7 @@ func Normalize(r plan.Relation, o Options) (plan.Relation, error) {
 func Decompose(r plan.Relation, o Options) (plan.Relation, error) {
 	return run(o.Env.Ctx, r,
 		onEachNode("scalar subqueries to joins", scalarSubqueriesToJoins),
+		onEachNode("unmatched rows to anti joins", unmatchedToAntiJoin),
 		onEachNode("distinct branches", distinctBranches),
 		onEachNode("split averages", splitAverages),
 		onEachNode("split scales", splitScales),

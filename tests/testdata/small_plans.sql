@@ -46,3 +46,7 @@ SELECT sum(k) FROM own;
 -- A left join that keeps only the rows without a partner still has their NULL columns.
 SELECT x.id FROM a.t x LEFT JOIN b.t y ON x.id = y.k AND x.s = y.s JOIN a.t z ON z.id = x.id WHERE y.s IS NULL AND CASE WHEN y.id > 1 THEN x.s < y.s ELSE z.k IS NOT NULL END;
 SELECT x.id, s.id FROM a.t x LEFT JOIN (SELECT y.id, y.k, z.k AS other FROM b.t y LEFT JOIN a.t z ON y.k <> z.k) s ON x.k <> s.k WHERE s.other IS NULL;
+SELECT x.id, y.*, coalesce(y.s, x.s) FROM a.t x LEFT JOIN b.t y ON x.k = y.id WHERE y.id IS NULL AND y.s IS DISTINCT FROM x.s;
+SELECT x.id, y.id FROM a.t x LEFT JOIN b.t y ON x.k IS NOT DISTINCT FROM y.k WHERE y.k IS NULL;
+SELECT x.id, y.id FROM a.t x LEFT JOIN b.t y ON x.id = y.id AND (y.k = 1 OR y.s = '30') WHERE y.k IS NULL;
+SELECT id, (SELECT count(*) + count(z.k) FROM a.t y LEFT JOIN b.t z ON z.k = y.k AND z.id > x.id WHERE z.k IS NULL) FROM a.t x;
