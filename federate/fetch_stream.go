@@ -1,7 +1,9 @@
 package federate
 
 import (
+	"context"
 	"slices"
+	"sync/atomic"
 
 	"fedproxy/connectors"
 	"fedproxy/engine"
@@ -90,8 +92,18 @@ func (x *execution) leadOf(f *fragment) int64 {
 	if engine.HeldBytes(&plan.Fetched{Cols: f.relation.Cols, Stats: f.stats}) <= lead {
 		return 0
 	}
+	if leading.Add(1) > 1+query.MaxGrant()/grantPerLead {
+		leading.Add(-1)
+		return 0
+	}
+	context.AfterFunc(x.ctx, func() { leading.Add(-1) })
 	return int64(lead)
 }
+
+// leading counts the process's fetches with a lead. Each keeps rows and pages outside the budget while it is held back.
+var leading atomic.Int64
+
+const grantPerLead = 256 << 20
 
 func (x *execution) sharesSource(f *fragment) bool {
 	return slices.ContainsFunc(x.fragments, func(other *fragment) bool { return other != f && other.mayRead(f.source) })

@@ -90,6 +90,7 @@ func Decompose(r plan.Relation, o Options) (plan.Relation, error) {
 		limitsDown,
 		onEachNode("aggregate union branches", aggregateBranches),
 		onEachNode("copy limits", copyLimit),
+		onEachNode("spell out empty totals", spellOutEmptyTotals),
 		columnsUsed,
 	)
 }

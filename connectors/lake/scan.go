@@ -91,7 +91,7 @@ func indexes[T any](items []T) []int {
 	return all
 }
 
-// dispatch starts parts as room comes free. A scan's only part starts without, so no scan waits for another.
+// dispatch starts parts as room comes free. A scan's only part starts without, so no scan waits for another, but then reads little ahead.
 func (s *scanStream) dispatch(parts []part) (more bool, err error) {
 	for _, p := range parts {
 		r := running{make(chan *batch.Batch, batchesAhead), p.bytes}
@@ -104,7 +104,7 @@ func (s *scanStream) dispatch(parts []part) (more bool, err error) {
 			}
 		}
 		if s.active++; s.active == 1 && !readAhead().TryAcquire(r.held) {
-			r.held = 0
+			r = running{batches: make(chan *batch.Batch, 1)}
 		}
 		s.started <- r
 		s.workers.Go(func() { s.read(p, r.batches) })

@@ -3,6 +3,7 @@ package emit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fedproxy/sql/plan"
@@ -26,6 +27,18 @@ type mysql struct {
 	// exact is the collation that compares code points and does not pad.
 	exact     string
 	keyBudget int
+}
+
+// node refuses a constant on the padded side of a join. MySQL merges that side's query, and min and max then miss the NULLs.
+func (*mysql) node(g *generator, n plan.Node) *block {
+	hasConstant := func(n plan.Node) bool {
+		project, ok := n.(*plan.Project)
+		return ok && slices.ContainsFunc(project.Items, func(item plan.Assignment) bool { return len(plan.References(item.Expr)) == 0 })
+	}
+	if join, ok := n.(*plan.Join); ok && join.Kind == plan.LeftJoin && plan.Contains(join.Right, hasConstant) {
+		g.refuse("may keep a constant that a left join should make NULL")
+	}
+	return nil
 }
 
 // MySQL returns the dialect of a MySQL or MariaDB server.

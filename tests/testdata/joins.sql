@@ -32,3 +32,7 @@ SELECT * FROM invoices;
 
 -- refused: 25006
 DELETE FROM orders;
+
+-- A constant on the padded side is NULL where there is no partner.
+SELECT o.customer, min(o.day), max(o.one), count(o.one) FROM customers c
+	LEFT JOIN (SELECT customer, date '2024-01-01' AS day, 1 AS one FROM orders) o ON o.customer = c.id GROUP BY 1;

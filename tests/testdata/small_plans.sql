@@ -50,3 +50,8 @@ SELECT x.id, y.*, coalesce(y.s, x.s) FROM a.t x LEFT JOIN b.t y ON x.k = y.id WH
 SELECT x.id, y.id FROM a.t x LEFT JOIN b.t y ON x.k IS NOT DISTINCT FROM y.k WHERE y.k IS NULL;
 SELECT x.id, y.id FROM a.t x LEFT JOIN b.t y ON x.id = y.id AND (y.k = 1 OR y.s = '30') WHERE y.k IS NULL;
 SELECT id, (SELECT count(*) + count(z.k) FROM a.t y LEFT JOIN b.t z ON z.k = y.k AND z.id > x.id WHERE z.k IS NULL) FROM a.t x;
+
+-- A ROLLUP has its grand total even for an outer row that gives it no input.
+SELECT x.id, l.* FROM a.t x JOIN LATERAL (SELECT s, grouping(s), count(*) FROM b.t y WHERE y.k = x.id GROUP BY ROLLUP (s)) l ON true;
+SELECT id, (SELECT count(*) FROM (SELECT sum(y.k + x.id) FROM b.t y WHERE y.k = x.id GROUP BY GROUPING SETS ((), (s), ())) g) FROM a.t x;
+SELECT id FROM a.t x WHERE EXISTS (SELECT FROM b.t y WHERE y.k = x.id GROUP BY CUBE (s, k) HAVING count(*) = 0);
