@@ -83,17 +83,26 @@ func equatedKeys(n *plan.Join, failing bool) [][]plan.Expr {
 
 // solve sends the rows of one operator, over inputs that can be read again, to out. It has been divided depth times.
 func (l *localRun) solve(r plan.Relation, depth int, out sink) error {
-	divisible := isDivisible(r.Node) && depth < maxDivisions
-	if !divisible || !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
-		if err := l.tryWhole(r, out); !divisible || !lacksMemory(err) {
+	if !isDivisible(r.Node) || depth >= maxDivisions {
+		return l.tryWhole(r, out)
+	}
+	return l.wholeOr(r.Node, r, out, func() error {
+		produce, err := l.divide(r, depth)
+		if err != nil {
+			return err
+		}
+		return produce(l, out)
+	})
+}
+
+// wholeOr runs r in one go, or calls otherwise if its operator is too large or turns out to be.
+func (l *localRun) wholeOr(operator plan.Node, r plan.Relation, out sink, otherwise func() error) error {
+	if !l.isTooLarge(engine.NeedsOfOne(operator)) {
+		if err := l.tryWhole(r, out); !lacksMemory(err) {
 			return err
 		}
 	}
-	produce, err := l.divide(r, depth)
-	if err != nil {
-		return err
-	}
-	return produce(l, out)
+	return otherwise()
 }
 
 // divide spools the operator's inputs in the form in which the producer can run it bit by bit.

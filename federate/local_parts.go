@@ -87,45 +87,36 @@ func (d *dividedOperator) solvePart(l *localRun, r plan.Relation, parts []*divis
 	if d.reduce == nil {
 		return solve(out)
 	}
-	if !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
-		if err := l.tryWhole(d.reduce(r.Node), out); !lacksMemory(err) {
+	return l.wholeOr(r.Node, d.reduce(r.Node), out, func() error {
+		rows, err := l.spool(r, solve)
+		if err != nil {
 			return err
 		}
-	}
-	rows, err := l.spool(r, solve)
-	if err != nil {
-		return err
-	}
-	return l.runInto(d.reduce(rows), out)
+		return l.runInto(d.reduce(rows), out)
+	})
 }
 
 // solveOneKey runs the operator over rows that no key tells apart.
 func (l *localRun) solveOneKey(r plan.Relation, out sink) error {
-	var otherwise func() error
 	switch n := r.Node.(type) {
 	case *plan.Aggregate:
-		otherwise = func() error { return l.oneGroup(n, r.Cols, out) }
+		return l.wholeOr(n, r, out, func() error { return l.oneGroup(n, r.Cols, out) })
 	case *plan.Join:
 		if n.Kind != plan.FullJoin {
-			otherwise = func() error { return l.joinInStretches(n, r.Cols, out) }
+			return l.wholeOr(n, r, out, func() error { return l.joinInStretches(n, r.Cols, out) })
 		}
 	case *plan.Window:
 		if walksPartition(n) {
-			otherwise = func() error {
+			return l.wholeOr(n, r, out, func() error {
 				produce, err := l.onePartition(n, r.Cols)
 				if err != nil {
 					return err
 				}
 				return produce(l, out)
-			}
+			})
 		}
 	}
-	if otherwise == nil || !l.isTooLarge(engine.NeedsOfOne(r.Node)) {
-		if err := l.tryWhole(r, out); otherwise == nil || !lacksMemory(err) {
-			return err
-		}
-	}
-	return otherwise()
+	return l.tryWhole(r, out)
 }
 
 // joinInStretches joins one stretch of the left rows at a time, which the engine then holds in place of the right ones.

@@ -40,7 +40,7 @@ func (l *localRun) onePartition(n *plan.Window, cols []*plan.Column) (_ producer
 			return nil, err
 		}
 	}
-	walk := &partitionWalk{program: program, passed: l.newBuffer(passed), operands: l.newBuffer(operands), width: len(items)}
+	walk := &partitionWalk{program: program, passed: l.newBuffer(passed), operands: l.newBuffer(operands)}
 	passedPlaces, operandPlaces := placesIn(all, passed.Cols), placesIn(all, operands.Cols)
 	err = l.runInto(plan.Relation{Node: input, Cols: all}, func(b *batch.Batch) error {
 		if err := walk.passed.Append(l.ctx, pickColumns(b, passedPlaces)); err != nil {
@@ -61,14 +61,13 @@ func (l *localRun) onePartition(n *plan.Window, cols []*plan.Column) (_ producer
 type partitionWalk struct {
 	program          *window.Program
 	passed, operands *spool.Buffer
-	width            int
 }
 
 // run gives out the passed columns, each batch followed by the calls' results.
 func (w *partitionWalk) run(ctx context.Context, results []types.Type, out sink) error {
 	var failure error
 	partition := w.program.Start(int(w.passed.Rows()), func() window.Reader {
-		seeker, values := w.operands.NewSeeker(), make([]types.Value, w.width)
+		seeker, values := w.operands.NewSeeker(), make([]types.Value, len(w.program.Operands))
 		return func(row int) []types.Value {
 			if failure == nil {
 				var b *batch.Batch

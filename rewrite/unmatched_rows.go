@@ -24,8 +24,7 @@ func unmatchedToAntiJoin(n plan.Node) plan.Node {
 			return false
 		}
 		col, ok := test.Arg.(*plan.Column)
-		isStrict := func(on plan.Expr) bool { return plan.IsNullWith(on, plan.SetOf([]*plan.Column{col})) }
-		return ok && slices.Contains(right, col) && (plan.NeverNull(col, join.Right) || slices.ContainsFunc(plan.Conjuncts(join.On), isStrict))
+		return ok && slices.Contains(right, col) && (plan.NeverNull(col, join.Right) || plan.Rejects(join.On, plan.SetOf([]*plan.Column{col})))
 	})
 	if len(tests) == 0 {
 		return n
